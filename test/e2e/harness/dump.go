@@ -1,0 +1,70 @@
+package harness
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectl-operator/kubectl-operator/test/cluster/controlplane"
+)
+
+// dump writes the scenario's OLM objects and pods to the failed spec's output.
+func (o owner) dump() {
+	for _, kind := range sweptKinds {
+		if kind.Group == v1alpha1.GroupName {
+			for _, object := range o.owned(kind) {
+				o.dumpObject(kind, client.ObjectKeyFromObject(object))
+			}
+		}
+	}
+	namespaces := []string{GlobalNamespace()}
+	for _, namespace := range o.owned(namespaceKind) {
+		namespaces = append(namespaces, namespace.Name)
+	}
+	for _, namespace := range namespaces {
+		for _, pod := range o.In(namespace).Pods() {
+			GinkgoWriter.Printf("--- Pod %s/%s: %s %s\n", namespace, pod.Name, pod.Status.Phase, WaitingReason(pod))
+		}
+	}
+	if suite.cluster != nil {
+		for _, program := range []string{controlplane.CatalogOperator, controlplane.OLMOperator} {
+			GinkgoWriter.Printf("--- End of the log of %s\n%s\n", program, suite.cluster.LogTail(program))
+		}
+	}
+}
+
+func (o owner) dumpObject(kind schema.GroupVersionKind, key client.ObjectKey) {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(kind)
+	if err := o.Client.Get(o.Ctx, key, object); err != nil {
+		GinkgoWriter.Printf("--- %s %s: %v\n", kind.Kind, key, err)
+		return
+	}
+	bulky := []string{"apiVersion", "kind", "metadata", "status.plan", "status.bundleLookups", "status.catalogHealth"}
+	if kind == csvKind {
+		bulky = append(bulky, "spec", "status.conditions")
+	}
+	for _, path := range bulky {
+		unstructured.RemoveNestedField(object.Object, strings.Split(path, ".")...)
+	}
+	GinkgoWriter.Printf("--- %s %s\n%s", kind.Kind, key, must(yaml.Marshal(object.Object)))
+}
+
+// WaitingReason says why a pod's containers do not run, as "Reason: message".
+func WaitingReason(pod corev1.Pod) string {
+	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
+		for _, status := range statuses {
+			if waiting := status.State.Waiting; waiting != nil {
+				return fmt.Sprintf("%s: %s", waiting.Reason, waiting.Message)
+			}
+		}
+	}
+	return ""
+}
