@@ -24,7 +24,14 @@ const (
 	kubeletPort = 10250
 )
 
-var nodeLabels = map[string]string{corev1.LabelOSStable: "linux", corev1.LabelHostname: nodeName}
+// nodeLabels satisfy the selectors of real bundles, old ones included.
+var nodeLabels = map[string]string{
+	corev1.LabelHostname:      nodeName,
+	corev1.LabelOSStable:      "linux",
+	corev1.LabelArchStable:    "amd64",
+	"beta.kubernetes.io/os":   "linux",
+	"beta.kubernetes.io/arch": "amd64",
+}
 
 // Config is what a node needs to know about its cluster.
 type Config struct {
