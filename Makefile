@@ -1,0 +1,58 @@
+# One setting for every build, so that they all share one build cache.
+export CGO_ENABLED := 0
+
+# Ginkgo processes for the end-to-end specs; each starts a cluster.
+PROCS ?= 4
+
+VERSION_PACKAGE := github.com/kubectl-operator/kubectl-operator/internal/version
+LDFLAGS = \
+	-X $(VERSION_PACKAGE).gitVersion=$(shell git describe --tags --always --dirty 2>/dev/null) \
+	-X $(VERSION_PACKAGE).gitCommit=$(shell git rev-parse HEAD 2>/dev/null) \
+	-X $(VERSION_PACKAGE).gitCommitTime=$(shell TZ=UTC git log -1 --format=%cd --date=format-local:%Y-%m-%dT%H:%M:%SZ 2>/dev/null) \
+	-X $(VERSION_PACKAGE).gitTreeState=$(if $(shell git status --porcelain 2>/dev/null),dirty,clean)
+
+.DEFAULT_GOAL := build
+.NOTPARALLEL:
+.PHONY: help build unit e2e test lint vet tidy-check demo demo-shell demo-runner
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/kubectl-operator
+	@echo "Building bin/kubectl-operator" >&2
+	@go build -ldflags '$(LDFLAGS)' -o bin/kubectl-operator ./cmd/kubectl-operator
+
+unit: ## Run the specs that need no cluster
+	go test ./...
+	cd test && go test $$(go list ./... | grep -v '/e2e$$')
+
+e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS=n, GINKGO_FLAGS=...)
+	@cd test && go run ./cluster/prepare
+	cd test && go tool ginkgo --procs=$(PROCS) --timeout=2h $(if $(FOCUS),--focus="$$FOCUS" --fail-on-empty --silence-skips) \
+		$(if $(LABELS),--label-filter="$$LABELS") $(GINKGO_FLAGS) ./e2e
+
+test: unit e2e ## Run all specs
+
+lint: ## Run golangci-lint on all code
+	hack/golangci-lint run ./...
+	cd test && ../hack/golangci-lint run ./...
+
+vet: ## Run go vet on all code, and on the test cluster for systems that cannot run it
+	go vet ./...
+	cd test && go vet ./...
+	cd test && for os in darwin windows; do GOOS=$$os go vet ./cluster/sandbox || exit; done
+
+tidy-check: ## Check that every module is tidy
+	@for module in go.mod test/go.mod test/tools/*/go.mod hack/tools/*/go.mod; do \
+		echo "go mod tidy -diff: $$module"; go -C "$$(dirname "$$module")" mod tidy -diff || exit; \
+	done
+
+demo: build demo-runner ## Install, list, upgrade and uninstall an operator on a throwaway cluster
+	@bin/demo
+
+demo-shell: build demo-runner ## Open a shell on a throwaway cluster (REAL=1 adds real packages)
+	@bin/demo -shell $(if $(REAL),-real)
+
+demo-runner:
+	@echo "Building bin/demo" >&2
+	@go -C test build -o ../bin/demo ./demo
