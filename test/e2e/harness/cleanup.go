@@ -83,14 +83,16 @@ func (o owner) named(object metav1.Object) bool {
 	return strings.Contains(name, "-"+o.ID) || strings.HasSuffix(name, "."+o.Group)
 }
 
-// cleanUp waits for whatever could load OLM or clash with the next spec, but not
-// for namespaces with unique names, which take seconds to go.
+// cleanUp waits for whatever could load OLM or clash with the next spec. It does
+// not wait for namespaces with unique names, which take seconds to go, nor for
+// roles, which OLM may put back for an OperatorGroup that stays.
 func (o owner) cleanUp() {
 	Eventually(func() (left []string) {
 		for _, kind := range sweptKinds {
 			for _, object := range o.owned(kind) {
 				o.remove(object)
-				if kind != namespaceKind || !o.named(object) {
+				harmless := kind.Group == rbacv1.GroupName || kind == namespaceKind && o.named(object)
+				if !harmless {
 					left = append(left, kind.Kind+" "+client.ObjectKeyFromObject(object).String())
 				}
 			}
