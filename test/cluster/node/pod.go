@@ -77,8 +77,8 @@ func (w *podWorker) run(ctx context.Context) error {
 	}
 	for restarts := int32(0); ; restarts++ {
 		exit := w.runContainer(ctx, func(ready bool) { w.reportRunning(ctx, ready, restarts) })
-		if ctx.Err() != nil {
-			return nil
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		if w.pod.Spec.RestartPolicy == corev1.RestartPolicyNever {
 			w.reportFinished(ctx, exit)
