@@ -145,6 +145,7 @@ var _ = Describe("The test cluster", Label("testcluster"), func() {
 	},
 		Entry("cert-manager", "cert-manager", "1.4.0", "cert-manager.v1.4.0", false, OnChannel("stable")),
 		Entry("prometheus, with its CRDs converted", "prometheus", "0.32.0", "prometheusoperator.0.32.0", true),
+		Entry("cockroachdb, whose CRD is in a protected group", "cockroachdb", "2.0.9", "cockroachdb.v2.0.9", false, OnChannel("stable")),
 	)
 
 	It("serves a whole real catalog", func() {

@@ -121,7 +121,10 @@ func (c *Catalog) awaitServing(pushed fixture.PushedCatalog) {
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(entries).NotTo(BeEmpty())
 		for pkg, bundles := range pushed.Bundles {
-			g.Expect(entries[pkg]).To(ConsistOf(bundles), "the entries of PackageManifest %s", pkg)
+			g.Expect(entries[pkg]).NotTo(BeEmpty(), "the entries of PackageManifest %s", pkg)
+			if bundles != nil {
+				g.Expect(entries[pkg]).To(ConsistOf(bundles), "the entries of PackageManifest %s", pkg)
+			}
 		}
 	}).Should(Succeed(), "catalog %s is served", c.Ref())
 }
