@@ -1,0 +1,108 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/portforward"
+	"k8s.io/client-go/transport/spdy"
+	"k8s.io/streaming/pkg/httpstream"
+)
+
+// DialPod opens a connection to a pod's port through the API server. Nothing
+// listens on the workstation, so no other local user can reach the pod.
+func (c *Cluster) DialPod(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error) {
+	type outcome struct {
+		conn net.Conn
+		err  error
+	}
+	// client-go's dialers take no context.
+	dialled := make(chan outcome)
+	go func() {
+		conn, err := c.forward(pod, port)
+		select {
+		case dialled <- outcome{conn, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = conn.Close()
+			}
+		}
+	}()
+	select {
+	case result := <-dialled:
+		return result.conn, result.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (c *Cluster) forward(pod *corev1.Pod, port int) (net.Conn, error) {
+	dialer, err := c.portForwardDialer(pod)
+	if err != nil {
+		return nil, err
+	}
+	tunnel, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
+	if err != nil {
+		return nil, fmt.Errorf("port-forward to %s: %w", RefTo(pod), err)
+	}
+	data, err := openStreams(tunnel, port)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("port-forward to %s: %w", RefTo(pod), err), tunnel.Close())
+	}
+	// A pipe gives the stream the deadlines that a net.Conn must have.
+	near, far := net.Pipe()
+	relay := func(to io.Writer, from io.Reader) {
+		_, _ = io.Copy(to, from)
+		_ = far.Close()
+		_ = tunnel.Close()
+	}
+	go relay(data, far)
+	go relay(far, data)
+	return near, nil
+}
+
+// portForwardDialer tries WebSockets, which pass more proxies, and then SPDY, as kubectl does.
+func (c *Cluster) portForwardDialer(pod *corev1.Pod) (httpstream.Dialer, error) {
+	url := c.discovery.RESTClient().Post().AbsPath("/api/v1/namespaces", pod.Namespace, "pods", pod.Name, "portforward").URL()
+	url.RawQuery = ""
+	websocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(url, c.Config)
+	if err != nil {
+		return nil, err
+	}
+	transport, upgrader, err := spdy.RoundTripperFor(c.Config)
+	if err != nil {
+		return nil, err
+	}
+	plain := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url)
+	return portforward.NewFallbackDialerForStreaming(websocket, plain, func(err error) bool {
+		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
+	}), nil
+}
+
+// openStreams opens the pair of streams that make one forwarded connection, and returns the one for data.
+func openStreams(tunnel httpstream.Connection, port int) (httpstream.Stream, error) {
+	open := func(streamType string) (httpstream.Stream, error) {
+		headers := http.Header{}
+		headers.Set(corev1.StreamType, streamType)
+		headers.Set(corev1.PortHeader, strconv.Itoa(port))
+		headers.Set(corev1.PortForwardRequestIDHeader, "0")
+		return tunnel.CreateStream(headers)
+	}
+	failures, err := open(corev1.StreamTypeError)
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		// The node writes here only when the connection is lost.
+		if message, _ := io.ReadAll(failures); len(message) > 0 {
+			_ = tunnel.Close()
+		}
+	}()
+	return open(corev1.StreamTypeData)
+}
