@@ -1,0 +1,116 @@
+// Package catalog reads what catalogs offer into one model, whatever the source.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// Ref names a CatalogSource.
+type Ref = types.NamespacedName
+
+// ParseRef reads [NAMESPACE/]NAME.
+func ParseRef(text string) (Ref, error) {
+	parts := strings.Split(strings.TrimSpace(text), "/")
+	switch {
+	case len(parts) > 2 || slices.Contains(parts, ""):
+		return Ref{}, fmt.Errorf("%q is not a catalog: write NAME or NAMESPACE/NAME", text)
+	case len(parts) == 1:
+		return Ref{Name: parts[0]}, nil
+	default:
+		return Ref{Namespace: parts[0], Name: parts[1]}, nil
+	}
+}
+
+// Catalog is the content of one catalog.
+type Catalog struct {
+	Ref      Ref
+	Packages map[string]*Package
+	// Uncharted says why the edges and dependencies are unknown, or is empty.
+	// Channels then list their entries, and nothing joins them.
+	Uncharted string
+
+	csvs csvSource
+}
+
+// Package is a channel graph with the facts about each bundle.
+type Package struct {
+	graph.Package
+	// Heads holds the name of each channel's head, which even an uncharted catalog knows.
+	Heads   map[string]string `json:"heads"`
+	Bundles map[string]Bundle `json:"bundles"`
+}
+
+// Bundle is one release of a package.
+type Bundle struct {
+	olm.Traits
+	Image string `json:"image,omitempty"`
+}
+
+type csvSource interface {
+	csv(ctx context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error)
+}
+
+// ErrNoCSV says that the catalog does not reveal a bundle's CSV. SQLite indexes
+// and PackageManifests describe only channel heads.
+var ErrNoCSV = errors.New("the catalog describes only the heads of its channels")
+
+// Package returns the package of that name.
+func (c *Catalog) Package(name string) (*Package, error) {
+	if pkg, ok := c.Packages[name]; ok {
+		return pkg, nil
+	}
+	return nil, advice.Errorf("catalog %s has no package %q", c.Ref, name).
+		Detail(advice.DidYouMean(name, slices.Sorted(maps.Keys(c.Packages))))
+}
+
+// CSV returns a bundle's CSV as far as the catalog keeps it: install modes,
+// APIs and annotations, but often no deployments or permissions.
+func (c *Catalog) CSV(ctx context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
+	return c.csvs.csv(ctx, pkg, name)
+}
+
+// Select returns the bundle that a first install should get, as graph.Package.Select does.
+func (c *Catalog) Select(pkg *Package, channel string, selector graph.Selector) (graph.Channel, graph.Entry, error) {
+	if c.Uncharted == "" {
+		return pkg.Select(channel, selector)
+	}
+	// Without edges only the heads are known. Letting each skip the rest says just that.
+	headed := pkg.Package
+	headed.Channels = slices.Clone(headed.Channels)
+	for i, each := range headed.Channels {
+		entries := slices.Clone(each.Entries)
+		head := slices.IndexFunc(entries, func(e graph.Entry) bool { return e.Name == pkg.Heads[each.Name] })
+		for j, entry := range each.Entries {
+			if head >= 0 && j != head {
+				entries[head].Skips = append(entries[head].Skips, entry.Name)
+			}
+		}
+		headed.Channels[i].Entries = entries
+	}
+	return headed.Select(channel, selector)
+}
+
+func newPackage(name string) *Package {
+	return &Package{Package: graph.Package{Name: name}, Heads: map[string]string{}, Bundles: map[string]Bundle{}}
+}
+
+// channel returns the channel of that name, adding it if it is new.
+func (p *Package) channel(name string) *graph.Channel {
+	i, found := slices.BinarySearchFunc(p.Channels, name, func(c graph.Channel, name string) int { return strings.Compare(c.Name, name) })
+	if !found {
+		p.Channels = slices.Insert(p.Channels, i, graph.Channel{Name: name})
+	}
+	return &p.Channels[i]
+}

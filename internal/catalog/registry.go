@@ -1,0 +1,141 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/blang/semver/v4"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/operator-registry/pkg/api"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// concurrentCalls hides the latency of the one call that each package needs.
+const concurrentCalls = 64
+
+// registry reads a catalog's gRPC API, which is the very input of OLM's resolver.
+type registry struct{ client api.RegistryClient }
+
+func (r registry) packages(ctx context.Context) (map[string]*Package, error) {
+	stream, err := r.client.ListBundles(ctx, &api.ListBundlesRequest{})
+	if err != nil {
+		return nil, err
+	}
+	packages := map[string]*Package{}
+	for {
+		message, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return packages, r.describe(ctx, packages)
+		}
+		if err != nil {
+			return nil, err
+		}
+		name := message.GetPackageName()
+		if packages[name] == nil {
+			packages[name] = newPackage(name)
+		}
+		addEntry(packages[name], message)
+	}
+}
+
+// describe adds what the stream of bundles lacks: default channels and deprecations.
+func (r registry) describe(ctx context.Context, packages map[string]*Package) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrentCalls)
+	for _, pkg := range packages {
+		group.Go(func() error {
+			message, err := r.client.GetPackage(ctx, &api.GetPackageRequest{Name: pkg.Name})
+			if err != nil {
+				return err
+			}
+			pkg.DefaultChannel, pkg.Deprecation = message.GetDefaultChannelName(), message.GetDeprecation().GetMessage()
+			for _, channel := range message.GetChannels() {
+				pkg.Heads[channel.GetName()] = channel.GetCsvName()
+				pkg.channel(channel.GetName()).Deprecation = channel.GetDeprecation().GetMessage()
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (r registry) csv(ctx context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
+	i := slices.IndexFunc(pkg.Channels, func(c graph.Channel) bool { _, has := c.Entry(name); return has })
+	if i < 0 {
+		return nil, fmt.Errorf("package %q has no bundle %q", pkg.Name, name)
+	}
+	message, err := r.client.GetBundle(ctx, &api.GetBundleRequest{PkgName: pkg.Name, ChannelName: pkg.Channels[i].Name, CsvName: name})
+	if err != nil {
+		return nil, fmt.Errorf("read %s from the catalog: %w", name, err)
+	}
+	if message.GetCsvJson() == "" {
+		return nil, ErrNoCSV
+	}
+	csv := &v1alpha1.ClusterServiceVersion{}
+	if err := json.Unmarshal([]byte(message.GetCsvJson()), csv); err != nil {
+		return nil, fmt.Errorf("the catalog holds a malformed CSV for %s: %w", name, err)
+	}
+	return csv, nil
+}
+
+func addEntry(pkg *Package, message *api.Bundle) {
+	bundle, known := pkg.Bundles[message.GetCsvName()]
+	if !known {
+		bundle = Bundle{Traits: traitsOf(message), Image: message.GetBundlePath()}
+		pkg.Bundles[bundle.Name] = bundle
+	}
+	channel := pkg.channel(message.GetChannelName())
+	channel.Entries = append(channel.Entries, graph.Entry{
+		Name: bundle.Name, Version: bundle.Version, Barred: bundle.Barred,
+		Replaces: message.GetReplaces(), Skips: message.GetSkips(), SkipRange: message.GetSkipRange(),
+		Deprecation: message.GetDeprecation().GetMessage(),
+	})
+}
+
+// traitsOf merges a bundle's properties with the fields that older registries use instead.
+func traitsOf(message *api.Bundle) olm.Traits {
+	traits := olm.Traits{Name: message.GetCsvName()}
+	for _, property := range message.GetProperties() {
+		traits.Add(olm.Property{Type: property.GetType(), Value: json.RawMessage(property.GetValue())})
+	}
+	for _, provided := range message.GetProvidedApis() {
+		traits.Provide(apiOf(provided))
+	}
+	for _, required := range message.GetRequiredApis() {
+		traits.Require(olm.Requirement{API: new(apiOf(required))})
+	}
+	for _, dependency := range message.GetDependencies() {
+		addDependency(&traits, dependency)
+	}
+	traits.Package = message.GetPackageName()
+	if version, err := semver.ParseTolerant(message.GetVersion()); err == nil {
+		traits.Version = version
+	}
+	return traits
+}
+
+func addDependency(traits *olm.Traits, dependency *api.Dependency) {
+	value := json.RawMessage(dependency.GetValue())
+	switch kind := dependency.GetType(); kind {
+	case "olm.package":
+		var required struct{ PackageName, Version string }
+		if json.Unmarshal(value, &required) == nil {
+			traits.Require(olm.Requirement{Package: &olm.PackageRange{Name: required.PackageName, Range: required.Version}})
+		}
+	case "olm.gvk", "olm.label":
+		traits.Add(olm.Property{Type: kind + ".required", Value: value})
+	case "olm.constraint":
+		traits.Add(olm.Property{Type: kind, Value: value})
+	}
+}
+
+func apiOf(kind *api.GroupVersionKind) olm.API {
+	return olm.API{Group: kind.GetGroup(), Version: kind.GetVersion(), Kind: kind.GetKind()}
+}

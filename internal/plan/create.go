@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+)
+
+// Create returns a step that creates an object, and calls remove if the run
+// fails before it commits. A nil remove leaves the object in place.
+func Create(c client.Client, manifest client.Object, remove func(ctx context.Context, run *Run, created client.Object) error) Step {
+	ref := kube.RefTo(manifest)
+	submit := func(ctx context.Context, options ...client.CreateOption) (client.Object, error) {
+		object := manifest.DeepCopyObject().(client.Object)
+		if err := c.Create(ctx, object, append(options, client.FieldValidation("Strict"))...); err != nil {
+			return nil, fmt.Errorf("create %s: %w", ref, err)
+		}
+		return object, nil
+	}
+	return Step{
+		Verb: VerbCreate, Object: ref, Description: "Create " + ref.String(),
+		Do: func(ctx context.Context, run *Run) error {
+			created, err := submit(ctx)
+			if err != nil {
+				return err
+			}
+			if remove != nil {
+				run.OnFailure("remove "+ref.String(), func(ctx context.Context) error { return remove(ctx, run, created) })
+			}
+			run.Announce(ref, "created")
+			return nil
+		},
+		Try: func(ctx context.Context) error {
+			_, err := submit(ctx, client.DryRunAll)
+			return err
+		},
+	}
+}
+
+// Announce reports the result line for a change to an object.
+func (r *Run) Announce(object kube.Ref, change string) {
+	r.Resultf("%s %q %s", strings.ToLower(object.Kind), object.Name, change)
+}

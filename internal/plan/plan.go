@@ -1,0 +1,95 @@
+// Package plan describes a change to a cluster as a value, and carries it out.
+// It knows neither OLM version, so both share its consent, waiting and hop walking.
+package plan
+
+import (
+	"context"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+)
+
+// Plan is everything that a command will do. Making one writes nothing.
+type Plan struct {
+	Summary string `json:"summary"`
+	// Routes are the upgrade paths that the steps follow.
+	Routes   []Route         `json:"routes,omitempty"`
+	Steps    []Step          `json:"steps"`
+	Kept     []Kept          `json:"kept,omitempty"`
+	Findings []check.Finding `json:"findings,omitempty"`
+	// Destroys lists the user's own objects that would be lost. It calls for consent.
+	Destroys []kube.Ref `json:"destroys,omitempty"`
+
+	// Manifests are what to apply to get the same result without the plugin.
+	Manifests []client.Object `json:"-"`
+	// Aftermath is how to go on after a failure that left changes in place.
+	Aftermath []advice.Fix `json:"-"`
+}
+
+// Verb is the kind of a step.
+type Verb string
+
+// The verbs.
+const (
+	VerbCreate  Verb = "create"
+	VerbUpdate  Verb = "update"
+	VerbApprove Verb = "approve"
+	VerbWait    Verb = "wait"
+	VerbDelete  Verb = "delete"
+)
+
+// Step is one action. Each must be safe to run again after any interruption.
+type Step struct {
+	Verb        Verb     `json:"action"`
+	Object      kube.Ref `json:"object,omitzero"`
+	Description string   `json:"description"`
+
+	Do func(context.Context, *Run) error `json:"-"`
+	// Try submits the step's write as a server-side dry run. It is nil for
+	// steps that depend on what OLM does next.
+	Try func(context.Context) error `json:"-"`
+}
+
+// Kept is something that a removal leaves in place.
+type Kept struct {
+	Object kube.Ref `json:"object"`
+	Reason string   `json:"reason"`
+}
+
+// Add appends steps.
+func (p *Plan) Add(steps ...Step) { p.Steps = append(p.Steps, steps...) }
+
+// Note appends findings.
+func (p *Plan) Note(findings ...check.Finding) { p.Findings = append(p.Findings, findings...) }
+
+// Keep records that an object stays, and why.
+func (p *Plan) Keep(object kube.Ref, reason string) {
+	p.Kept = append(p.Kept, Kept{Object: object, Reason: reason})
+}
+
+// Finish makes the last step so far do one more thing when it succeeds.
+func (p *Plan) Finish(then func(context.Context, *Run) error) {
+	last := &p.Steps[len(p.Steps)-1]
+	do := last.Do
+	last.Do = func(ctx context.Context, run *Run) error {
+		if err := do(ctx, run); err != nil {
+			return err
+		}
+		return then(ctx, run)
+	}
+}
+
+// Provided returns the step with a last check before it, for what may have changed since planning.
+func (s Step) Provided(guard func(context.Context) error) Step {
+	do := s.Do
+	s.Do = func(ctx context.Context, run *Run) error {
+		if err := guard(ctx); err != nil {
+			return err
+		}
+		return do(ctx, run)
+	}
+	return s
+}
