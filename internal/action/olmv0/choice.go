@@ -1,0 +1,166 @@
+package olmv0
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// choice is the bundle that an install settles on.
+type choice struct {
+	catalog *catalog.Catalog
+	pkg     *catalog.Package
+	channel graph.Channel
+	entry   graph.Entry
+	// csv is nil when the catalog does not reveal it.
+	csv *v1alpha1.ClusterServiceVersion
+}
+
+func (c choice) traits() olm.Traits { return c.pkg.Bundles[c.entry.Name].Traits }
+
+func chooseBundle(ctx context.Context, source *catalog.Catalog, name, channel string, selector graph.Selector) (choice, error) {
+	chosen := choice{catalog: source}
+	var err error
+	if chosen.pkg, err = source.Package(name); err != nil {
+		return chosen, err
+	}
+	if chosen.channel, chosen.entry, err = source.Select(chosen.pkg, channel, selector); err != nil {
+		return chosen, explainChoice(err, chosen.pkg.Package, selector)
+	}
+	if chosen.csv, err = source.CSV(ctx, chosen.pkg, chosen.entry.Name); errors.Is(err, catalog.ErrNoCSV) {
+		return chosen, nil
+	}
+	return chosen, err
+}
+
+// explainChoice lists what could have been typed instead.
+func explainChoice(err error, pkg graph.Package, selector graph.Selector) error {
+	explained := advice.On(err)
+	if ambiguous, ok := errors.AsType[*graph.AmbiguousError](err); ok && ambiguous.Subject == graph.SubjectChannel {
+		return explained.Try("Choose one with --channel.")
+	} else if ok {
+		return explained.Try("Give --version the whole version, or the bundle's name.")
+	}
+	missing, ok := errors.AsType[*graph.NotFoundError](err)
+	if !ok {
+		return explained.Try("Choose another channel with --channel, and tell the catalog's publisher.")
+	}
+	explained.Detail(advice.DidYouMean(missing.Wanted, missing.Choices), advice.List(string(missing.Subject)+"s", missing.Choices))
+	if missing.Subject == graph.SubjectVersion {
+		explained.Detail(advice.List("channels that have it", channelsWith(pkg, selector)))
+	}
+	return explained
+}
+
+func channelsWith(pkg graph.Package, selector graph.Selector) []string {
+	var names []string
+	for _, channel := range pkg.PreferredChannels() {
+		if slices.ContainsFunc(channel.Entries, func(e graph.Entry) bool { return !e.Barred && selector.Matches(e) }) {
+			names = append(names, channel.Name)
+		}
+	}
+	return names
+}
+
+// chooseCatalog returns the catalog to install from: the named one, or the best that offers the package.
+func chooseCatalog(ctx context.Context, reader *catalog.Reader, state olm.Namespace, pkg string, named catalog.Ref) (*catalog.Catalog, error) {
+	offers, err := reader.Offers(ctx, state.Name, pkg)
+	if err != nil && named.Namespace == "" {
+		return nil, advice.Errorf("cannot find out which catalogs offer %q: %w", pkg, err).
+			Try("Name the catalog with --catalog NAMESPACE/NAME, which works without the package server.")
+	}
+	if err != nil {
+		return reader.Open(ctx, named, state.Name)
+	}
+	matching := slices.DeleteFunc(usable(state, offers), func(offer catalog.Offer) bool { return !isNamed(offer.Ref, named) })
+	if len(matching) == 0 {
+		return unlistedCatalog(ctx, reader, state, pkg, named)
+	}
+	best, err := catalog.Best(pkg, matching)
+	if err != nil {
+		return nil, err
+	}
+	return reader.Open(ctx, best, state.Name)
+}
+
+func isNamed(ref, named catalog.Ref) bool {
+	return named.Name == "" || (ref.Name == named.Name && (named.Namespace == "" || ref.Namespace == named.Namespace))
+}
+
+// unlistedCatalog handles a package that no PackageManifest offers here. The
+// package server lags behind a new catalog, so one that was named is asked itself.
+func unlistedCatalog(ctx context.Context, reader *catalog.Reader, state olm.Namespace, pkg string, named catalog.Ref) (*catalog.Catalog, error) {
+	visible, err := reader.Offers(ctx, state.Name, "")
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, offer := range usable(state, visible) {
+		names = append(names, offer.Ref.String())
+		if named.Name != "" && isNamed(offer.Ref, named) {
+			return reader.Open(ctx, offer.Ref, state.Name)
+		}
+	}
+	if named.Name == "" {
+		return nil, unknownPackage(ctx, reader, state.Name, pkg, names)
+	}
+	unseen := advice.Errorf("namespace %q sees no ready catalog %q", state.Name, named.Name).Detail(advice.List("catalogs", names))
+	if named.Namespace == "" || named.Namespace == state.Name {
+		opened, err := reader.Open(ctx, catalog.Ref{Namespace: state.Name, Name: named.Name}, state.Name)
+		if err == nil {
+			return opened, nil
+		}
+		unseen.Detail(err.Error())
+	}
+	return nil, unseen.Try("A namespace sees its own catalogs and those of OLM's global catalog namespace.", advice.Kubectl("get", "catalogsources", "-A"))
+}
+
+func unknownPackage(ctx context.Context, reader *catalog.Reader, namespace, pkg string, catalogs []string) error {
+	unknown := advice.Errorf("no catalog offers package %q to namespace %q", pkg, namespace)
+	// These only improve the message, so they may fail.
+	names, _ := reader.PackageNames(ctx, namespace)
+	elsewhere, _ := reader.Offers(ctx, "", pkg)
+	for _, offer := range elsewhere {
+		unknown.Detail(fmt.Sprintf("catalog %s has it, but OLM does not use that catalog in this namespace", offer.Ref))
+	}
+	if len(elsewhere) == 0 {
+		unknown.Detail(advice.DidYouMean(pkg, names), advice.List("packages", names))
+	}
+	return unknown.Detail(advice.List("catalogs", catalogs)).Try("See which catalogs there are.", advice.Kubectl("get", "catalogsources", "-A"))
+}
+
+// deprecations returns the publisher's warnings about a package, a channel and bundles.
+func deprecations(pkg graph.Package, channel graph.Channel, entries ...graph.Entry) []check.Finding {
+	var findings []check.Finding
+	warn := func(what, message string) {
+		if message != "" {
+			finding := check.Warnf(codeDeprecated, "%s is deprecated", what)
+			finding.Evidence = []string{message}
+			findings = append(findings, finding)
+		}
+	}
+	warn("package "+pkg.Name, pkg.Deprecation)
+	warn("channel "+channel.Name, channel.Deprecation)
+	for _, entry := range entries {
+		warn(entry.Name, entry.Deprecation)
+	}
+	return findings
+}
+
+func warnIfUncharted(source *catalog.Catalog) []check.Finding {
+	if source.Uncharted == "" {
+		return nil
+	}
+	finding := check.Warnf(codeCatalog, "working without the catalog's upgrade graph")
+	finding.Evidence = []string{source.Uncharted}
+	return []check.Finding{finding}
+}

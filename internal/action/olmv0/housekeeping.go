@@ -1,0 +1,119 @@
+package olmv0
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// noticeLimit bounds the wait for OLM to note a plan on its Subscriptions. OLM may be down.
+const noticeLimit = 15 * time.Second
+
+// edit patches a Subscription with just the fields that change touches, so it cannot conflict with OLM's writes.
+func (s *session) edit(ctx context.Context, name string, change func(*v1alpha1.Subscription), options ...client.PatchOption) error {
+	before := &v1alpha1.Subscription{}
+	if err := s.cluster.Get(ctx, client.ObjectKey{Namespace: s.namespace, Name: name}, before); err != nil {
+		return err
+	}
+	after := before.DeepCopy()
+	change(after)
+	patch, err := subscriptionPatch(before, after)
+	if patch == nil || err != nil {
+		return err
+	}
+	if err := s.cluster.Patch(ctx, after, patch, options...); err != nil {
+		return fmt.Errorf("update Subscription %s: %w", name, err)
+	}
+	return nil
+}
+
+// subscriptionPatch returns nil when nothing differs.
+func subscriptionPatch(before, after *v1alpha1.Subscription) (client.Patch, error) {
+	// With a key on both sides, removing our last annotation cannot turn into removing everyone's.
+	metav1.SetMetaDataAnnotation(&before.ObjectMeta, "", "")
+	metav1.SetMetaDataAnnotation(&after.ObjectMeta, "", "")
+	patch := client.MergeFrom(before)
+	data, err := patch.Data(after)
+	if err != nil || string(data) == "{}" {
+		return nil, err
+	}
+	return client.RawPatch(patch.Type(), data), nil
+}
+
+// nudge makes OLM resolve the namespace again, and leaves no trace.
+func (s *session) nudge(ctx context.Context, subscription *v1alpha1.Subscription) error {
+	err := s.edit(ctx, subscription.Name, func(sub *v1alpha1.Subscription) {
+		metav1.SetMetaDataAnnotation(&sub.ObjectMeta, olm.NudgeAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
+	})
+	if err == nil {
+		err = s.edit(ctx, subscription.Name, func(sub *v1alpha1.Subscription) { delete(sub.Annotations, olm.NudgeAnnotation) })
+	}
+	// Whoever may only approve plans can still wait for OLM's own pace.
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+// discard deletes a waiting plan, upon which OLM makes a fresh one if need be.
+func (s *session) discard(ctx context.Context, run *plan.Run, waiting *v1alpha1.InstallPlan) error {
+	if err := s.awaitNoticed(ctx, run, waiting); err != nil {
+		return err
+	}
+	// It may have been approved meanwhile, and must then run its course.
+	current, err := kube.Get[v1alpha1.InstallPlan](ctx, s.cluster, waiting.Namespace, waiting.Name)
+	if current == nil || current.Spec.Approved {
+		return err
+	}
+	existed, err := plan.Remove(ctx, s.cluster, current)
+	if existed {
+		run.Note(check.Notef(codeInstallPlan, "deleted the unapproved InstallPlan %s, which no longer fits", waiting.Name))
+	}
+	return err
+}
+
+// awaitNoticed waits until each Subscription that refers to the plan has the
+// InstallPlanPending condition. Without it, OLM never notices the plan's
+// deletion, and the Subscription stays UpgradePending for good.
+func (s *session) awaitNoticed(ctx context.Context, run *plan.Run, waiting *v1alpha1.InstallPlan) error {
+	// A watch of its own, because clean-up outlives the session's.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	watcher := kube.NewWatcher(ctx, s.cluster)
+	subscriptions := kube.Watch[v1alpha1.Subscription](watcher, client.InNamespace(s.namespace))
+	if err := watcher.Sync(); err != nil {
+		return err
+	}
+	deadline := time.Now().Add(noticeLimit)
+	return run.Await(ctx, watcher.Changed(), func() (plan.Progress, error) {
+		unaware := slices.ContainsFunc(subscriptions.Items(), func(sub *v1alpha1.Subscription) bool {
+			return olm.Refers(sub, waiting) && sub.Status.State == v1alpha1.SubscriptionStateUpgradePending &&
+				sub.Status.GetCondition(v1alpha1.SubscriptionInstallPlanPending).Status != corev1.ConditionTrue
+		})
+		remaining := time.Until(deadline)
+		return plan.Progress{Done: !unaware || remaining <= 0, Blocker: "OLM to notice InstallPlan " + waiting.Name, LookAgain: remaining}, subscriptions.Err()
+	})
+}
+
+// discardWhere discards the waiting plans that hold a matching change.
+func (s *session) discardWhere(ctx context.Context, run *plan.Run, matches func(olm.Change) bool) error {
+	plans, err := kube.List[v1alpha1.InstallPlan](ctx, s.cluster, client.InNamespace(s.namespace))
+	for _, each := range plans {
+		if err == nil && olm.IsWaiting(each) && slices.ContainsFunc(olm.Changes(each), matches) {
+			err = s.discard(ctx, run, each)
+		}
+	}
+	return err
+}

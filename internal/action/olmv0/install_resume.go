@@ -1,0 +1,122 @@
+package olmv0
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// resume plans what remains of an install whose Subscription exists, which may be nothing.
+func (in *installation) resume(ctx context.Context, operator olm.Operator) error {
+	subscription, err := soleSubscription(operator)
+	if err != nil {
+		return err
+	}
+	if err := in.request.refuseChanges(operator); err != nil {
+		return err
+	}
+	spec := subscription.Spec.DeepCopy()
+	spec.InstallPlanApproval = olm.IntendedApproval(subscription)
+	manifest := subscriptionManifest(subscription.Namespace, subscription.Name, spec)
+
+	if csv := operator.CSV(); csv != nil {
+		in.choice.csv, in.choice.entry = csv, entryOf(operator.Traits())
+		scope, err := in.settleGroup(ctx)
+		if err != nil {
+			return err
+		}
+		in.plan.Manifests = append(in.plan.Manifests, manifest)
+		in.plan.Summary = fmt.Sprintf("%s %s is already installed in namespace %s", operator.Package, csv.Spec.Version, operator.Namespace)
+		in.mover.resume(in.state, operator, csv.Name)
+		return in.finish(subscription, csv.Name, csv, scope, nil)
+	}
+	if err := in.chooseSubscribed(ctx, subscription); err != nil {
+		return err
+	}
+	scope, err := in.settleGroup(ctx)
+	if err == nil {
+		err = in.check(ctx, scope)
+	}
+	if err != nil {
+		return err
+	}
+	in.plan.Manifests = append(in.plan.Manifests, manifest)
+	return in.approveAndFinish(subscription, scope)
+}
+
+// chooseSubscribed settles on the bundle that an existing Subscription leads to.
+func (in *installation) chooseSubscribed(ctx context.Context, subscription *v1alpha1.Subscription) error {
+	source, err := in.reader.Open(ctx, olm.CatalogOf(subscription), subscription.Namespace)
+	if err != nil {
+		return err
+	}
+	if in.choice, err = chooseBundle(ctx, source, in.request.Package, subscription.Spec.Channel, graph.Named(subscription.Spec.StartingCSV)); err != nil {
+		return fmt.Errorf("the existing Subscription %s leads nowhere: %w", subscription.Name, err)
+	}
+	if !in.request.Version.Matches(in.choice.entry) {
+		return advice.Errorf("the existing Subscription %s is about to install %s, not %s", subscription.Name, in.choice.entry.Version, in.request.Version).
+			Try("Remove it first.", advice.Plugin("uninstall", in.request.Package, "-n", subscription.Namespace))
+	}
+	return nil
+}
+
+// soleSubscription returns the one Subscription that an operator needs to be installed or upgraded.
+func soleSubscription(operator olm.Operator) (*v1alpha1.Subscription, error) {
+	switch len(operator.Subscriptions) {
+	case 1:
+		return operator.Subscription(), nil
+	case 0:
+		csv := operator.CSV()
+		return nil, advice.Errorf("%s is installed in namespace %q without a Subscription, and OLM does not take it over", csv.Name, operator.Namespace).
+			Try("Remove it, keeping its data, and install it again.",
+				advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", operator.Namespace),
+				advice.Plugin("install", operator.Package, "--version", csv.Spec.Version.String(), "-n", operator.Namespace))
+	default:
+		several := advice.Errorf("package %q has several Subscriptions in namespace %q", operator.Package, operator.Namespace)
+		for _, subscription := range operator.Subscriptions {
+			several.Detail(subscription.Name)
+		}
+		return nil, several.Try("Delete all but one.", advice.Kubectl("get", "subscriptions.operators.coreos.com", "-n", operator.Namespace))
+	}
+}
+
+// refuseChanges keeps install from altering an operator that is there, and names the command that does.
+func (r InstallRequest) refuseChanges(operator olm.Operator) error {
+	subscription := operator.Subscription()
+	differs := func(how string, args ...any) *advice.Error {
+		return advice.Errorf("operator %q is already installed in namespace %q, %s", operator.Package, operator.Namespace, fmt.Sprintf(how, args...))
+	}
+	upgrade := func(flag, value string) string {
+		return advice.Plugin("upgrade", operator.Package, flag, value, "-n", operator.Namespace)
+	}
+	edit := advice.Kubectl("edit", "subscriptions.operators.coreos.com", subscription.Name, "-n", operator.Namespace)
+	policy, config := olm.IntendedApproval(subscription), mergeConfig(r.Config, r.Env)
+	// Under Automatic approval the version was only where it started.
+	startedThere := policy == v1alpha1.ApprovalAutomatic && r.Approval == policy && subscription.Spec.StartingCSV != ""
+	switch {
+	case !isNamed(olm.CatalogOf(subscription), r.Catalog):
+		return differs("from catalog %s", olm.CatalogOf(subscription)).Try("Change its source in the Subscription.", edit)
+	case r.Channel != "" && r.Channel != subscription.Spec.Channel:
+		return differs("on channel %q", subscription.Spec.Channel).Try("Switch channels.", upgrade("--channel", r.Channel))
+	case operator.CSV() != nil && !r.Version.Matches(entryOf(operator.Traits())) && !(startedThere && r.isBehind(operator)):
+		return differs("at version %s", operator.CSV().Spec.Version).Try("Upgrade it instead.", upgrade("--version", r.Version.String()))
+	case r.Approval != "" && r.Approval != policy:
+		return differs("with %s approval", policy).Try("Change the policy.", upgrade("--approval", string(r.Approval)))
+	case config != nil && !equality.Semantic.DeepEqual(config, subscription.Spec.Config):
+		return differs("with another config").Try("Change the config in the Subscription.", edit)
+	default:
+		return nil
+	}
+}
+
+// isBehind reports whether the operator may have passed the requested version.
+func (r InstallRequest) isBehind(operator olm.Operator) bool {
+	version, exact := r.Version.Version()
+	return !exact || version.LT(operator.CSV().Spec.Version.Version)
+}

@@ -1,0 +1,134 @@
+package olmv0
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// A mover takes one operator through OLM v0's InstallPlans. It implements plan.Mover.
+type mover struct {
+	*session
+	pkg string
+	// explain shows each plan's contents, even when it changes only this operator.
+	explain bool
+
+	// approved is the plan that was last set going, if any.
+	approved *v1alpha1.InstallPlan
+	// agreed holds the CSVs of other operators that the user said yes to.
+	agreed []string
+}
+
+func entryOf(traits olm.Traits) graph.Entry {
+	return graph.Entry{Name: traits.Name, Version: traits.Version}
+}
+
+func (m *mover) Position(ctx context.Context) (graph.Entry, error) {
+	snapshot, err := m.snapshot(ctx)
+	if err != nil {
+		return graph.Entry{}, err
+	}
+	operator := snapshot.Operator(m.pkg)
+	if operator.CSV() == nil {
+		return graph.Entry{}, fmt.Errorf("operator %q has been removed meanwhile", m.pkg)
+	}
+	return entryOf(operator.Traits()), nil
+}
+
+func (m *mover) Start(ctx context.Context, run *plan.Run, hop plan.Hop) error {
+	wanted := wish{after: hop.From.Name, name: hop.To.Name, label: hop.To.Name, accepts: hop.Accepts}
+	if hop.Loose {
+		wanted.name, wanted.label = "", "a hop that does not pass "+hop.To.Version.String()
+	}
+	return m.approve(ctx, run, wanted)
+}
+
+// approve waits for the plan that fulfils the wish, vets it and approves it.
+func (m *mover) approve(ctx context.Context, run *plan.Run, wanted wish) error {
+	search := &planSearch{mover: m, wanted: wanted}
+	for {
+		found, err := search.next(ctx, run)
+		if err != nil {
+			return err
+		}
+		if found == nil || found.Spec.Approved {
+			m.approved = found
+			run.Commit()
+			return nil
+		}
+		if err := m.vet(ctx, run, found); err != nil {
+			return err
+		}
+		if done, err := m.sign(ctx, run, found); done || err != nil {
+			return err
+		}
+	}
+}
+
+// sign approves the plan as it was vetted. It reports false if anything has changed since.
+func (m *mover) sign(ctx context.Context, run *plan.Run, vetted *v1alpha1.InstallPlan) (bool, error) {
+	// A prompt may have taken minutes.
+	snapshot, err := m.snapshot(ctx)
+	if err != nil || snapshot.Staleness(vetted) != "" {
+		return false, err
+	}
+	signed := vetted.DeepCopy()
+	signed.Spec.Approved = true
+	err = m.cluster.Patch(ctx, signed, client.MergeFromWithOptions(vetted, client.MergeFromWithOptimisticLock{}))
+	switch {
+	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
+		return false, nil
+	case !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err):
+		// Even a request that seemed to fail may have got through.
+		run.Commit()
+	}
+	if err != nil {
+		return false, fmt.Errorf("approve InstallPlan %s: %w", vetted.Name, err)
+	}
+	m.approved = signed
+	return true, nil
+}
+
+// vet returns an error unless the plan moves only what it may and passes the preflight.
+func (m *mover) vet(ctx context.Context, run *plan.Run, waiting *v1alpha1.InstallPlan) error {
+	snapshot, err := m.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	findings, err := m.review(ctx, snapshot.Namespace, waiting)
+	run.Note(findings...)
+	if err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(m.unnamed(waiting), func(change olm.Change) bool { return slices.Contains(m.agreed, change.Name) })
+	if len(others) == 0 {
+		return nil
+	}
+	agreed, err := run.Confirm(ctx, "OLM can only do this together. Move these other operators too?", describeChanges(snapshot.Namespace, others))
+	if err != nil && !errors.Is(err, plan.ErrNobodyToAsk) {
+		return err
+	}
+	if !agreed {
+		return refuseBystanders(snapshot.Namespace, waiting, others, m.rules)
+	}
+	for _, change := range others {
+		m.agreed = append(m.agreed, change.Name)
+	}
+	return nil
+}
+
+// unnamed returns a plan's changes to other operators that the user has not named.
+func (m *mover) unnamed(waiting *v1alpha1.InstallPlan) []olm.Change {
+	return slices.DeleteFunc(olm.Changes(waiting), func(change olm.Change) bool {
+		return change.Package == m.pkg || change.Dependency || slices.Contains(m.rules.AlsoUpgrade, change.Package)
+	})
+}

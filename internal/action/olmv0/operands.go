@@ -1,0 +1,76 @@
+package olmv0
+
+import (
+	"context"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/operand"
+)
+
+// ListOperands returns the custom resources within an operator's scope, whatever state it is in.
+func ListOperands(ctx context.Context, c client.Client, namespace, pkg string) ([]*unstructured.Unstructured, error) {
+	state, err := readObjects(ctx, c, namespace, false)
+	if err != nil {
+		return nil, err
+	}
+	operator := state.Operator(pkg)
+	types, err := operandTypes(ctx, c, operator)
+	if err != nil {
+		return nil, err
+	}
+	if !operator.Exists() && len(types) == 0 {
+		return nil, notInstalled(ctx, c, state, pkg)
+	}
+	return operand.Find(ctx, c, state.ScopeOf(operator), types...)
+}
+
+// operandTypes returns the types that an operator's CSVs own, and those that
+// OLM labelled for it: CRDs outlive the CSV that brought them.
+func operandTypes(ctx context.Context, c client.Client, operator olm.Operator) ([]operand.Type, error) {
+	types, err := operand.Owned(ctx, c, operator.CSVs...)
+	if err != nil {
+		return nil, err
+	}
+	label := olm.ComponentLabel(operator.Package, operator.Namespace)
+	if !kube.IsLabelKey(label) {
+		return types, nil
+	}
+	labelled, err := kube.List[apiextensionsv1.CustomResourceDefinition](ctx, c, client.HasLabels{label})
+	for _, crd := range labelled {
+		if !slices.ContainsFunc(types, func(t operand.Type) bool { return t.Name == crd.Name }) {
+			types = append(types, operand.TypeOf(crd))
+		}
+	}
+	return types, unlessForbidden(err)
+}
+
+// servingCSV returns the CSV of the installation that lives in the namespace
+// or watches it, which OLM shows by putting a copy there.
+func servingCSV(ctx context.Context, c client.Client, namespace, pkg string) (*v1alpha1.ClusterServiceVersion, olm.Scope, error) {
+	state, err := readObjects(ctx, c, namespace, false)
+	if err != nil {
+		return nil, olm.Scope{}, err
+	}
+	operator := state.Operator(pkg)
+	if operator.CSV() != nil {
+		return operator.CSV(), state.ScopeOf(operator), nil
+	}
+	if operator.Exists() {
+		return nil, olm.Scope{}, notRunningYet(operator)
+	}
+	copies, err := kube.List[v1alpha1.ClusterServiceVersion](ctx, c, client.InNamespace(namespace), client.HasLabels{v1alpha1.CopiedLabelKey})
+	if err != nil {
+		return nil, olm.Scope{}, err
+	}
+	if copied := (olm.Namespace{Name: namespace, CSVs: copies}).Operator(pkg).CSV(); copied != nil {
+		return copied, olm.NewScope(namespace, namespace), nil
+	}
+	return nil, olm.Scope{}, notInstalled(ctx, c, state, pkg)
+}

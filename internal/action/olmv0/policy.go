@@ -1,0 +1,144 @@
+package olmv0
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// handOverLimit bounds the wait for a plan that OLM may have begun during a hold.
+const handOverLimit = 45 * time.Second
+
+// holdOnManual stops OLM from running plans unchecked, and notes the policy to come back to.
+func holdOnManual(subscription *v1alpha1.Subscription, intended v1alpha1.Approval) {
+	setPolicy(subscription, v1alpha1.ApprovalManual)
+	if intended == v1alpha1.ApprovalAutomatic {
+		metav1.SetMetaDataAnnotation(&subscription.ObjectMeta, olm.IntendedApprovalAnnotation, string(intended))
+	}
+}
+
+func setPolicy(subscription *v1alpha1.Subscription, policy v1alpha1.Approval) {
+	subscription.Spec.InstallPlanApproval = policy
+	delete(subscription.Annotations, olm.IntendedApprovalAnnotation)
+	delete(subscription.Annotations, olm.NudgeAnnotation)
+}
+
+// update returns a step that edits a Subscription.
+func (s *session) update(subscription *v1alpha1.Subscription, description string, change func(*v1alpha1.Subscription)) plan.Step {
+	return plan.Step{
+		Verb: plan.VerbUpdate, Object: kube.RefTo(subscription), Description: description,
+		Do:  func(ctx context.Context, _ *plan.Run) error { return s.edit(ctx, subscription.Name, change) },
+		Try: func(ctx context.Context) error { return s.edit(ctx, subscription.Name, change, client.DryRunAll) },
+	}
+}
+
+// hold adds the step that puts a Subscription on Manual for the time of an upgrade.
+func (s *session) hold(p *plan.Plan, subscription *v1alpha1.Subscription, intended v1alpha1.Approval) {
+	description := fmt.Sprintf("Hold Subscription %s on Manual approval", subscription.Name)
+	if intended == v1alpha1.ApprovalManual {
+		description = fmt.Sprintf("Set Subscription %s to Manual approval", subscription.Name)
+	}
+	p.Add(s.update(subscription, description, func(sub *v1alpha1.Subscription) { holdOnManual(sub, intended) }))
+	p.Finish(func(ctx context.Context, run *plan.Run) error {
+		run.OnFailure("restore the approval policy of "+subscription.Name, func(ctx context.Context) error {
+			return s.edit(ctx, subscription.Name, func(sub *v1alpha1.Subscription) {
+				setPolicy(sub, subscription.Spec.InstallPlanApproval)
+				if olm.IsHeld(subscription) {
+					holdOnManual(sub, olm.IntendedApproval(subscription))
+				}
+			})
+		})
+		return nil
+	})
+}
+
+// release returns the step that gives a Subscription its lasting policy.
+func (s *session) release(subscription *v1alpha1.Subscription, policy v1alpha1.Approval) plan.Step {
+	return s.update(subscription, fmt.Sprintf("Set Subscription %s to %s approval", subscription.Name, policy),
+		func(sub *v1alpha1.Subscription) { setPolicy(sub, policy) })
+}
+
+// handOver returns the step that leaves a namespace to Automatic approval. OLM
+// never returns to a plan that it made under Manual, so that one is approved here.
+// Each package in moving has a successor, whose plan may still be in the making.
+func (s *session) handOver(moving map[string]string) plan.Step {
+	return plan.Step{
+		Verb: plan.VerbApprove, Description: "Hand any waiting InstallPlan over to Automatic approval",
+		Do: func(ctx context.Context, run *plan.Run) error {
+			run.Commit()
+			deadline := time.Now().Add(handOverLimit)
+			return s.await(ctx, run, func(snapshot *diagnose.Snapshot) (plan.Progress, error) {
+				left, err := s.handOverWaiting(ctx, run, snapshot.Namespace, moving)
+				remaining := time.Until(deadline)
+				return plan.Progress{Done: left == "" || remaining <= 0, Blocker: left, LookAgain: remaining}, err
+			})
+		},
+	}
+}
+
+// handOverWaiting approves what waits, and returns what is still to come.
+func (s *session) handOverWaiting(ctx context.Context, run *plan.Run, state olm.Namespace, moving map[string]string) (string, error) {
+	if len(withPolicy(state, v1alpha1.ApprovalManual)) > 0 {
+		return "the new policy to show", nil
+	}
+	for _, operator := range state.Operators() {
+		if waiting := state.BestWaitingPlan(operator.Package); waiting != nil {
+			signed, err := (&mover{session: s}).sign(ctx, run, waiting)
+			if !signed {
+				return "InstallPlan " + waiting.Name + " to be approved", err
+			}
+			run.Note(check.Notef(codeApproval, "OLM goes on by itself to %s", strings.Join(describeChanges(state, olm.Changes(waiting)), ", and to ")))
+			return "", nil
+		}
+	}
+	for pkg, installed := range moving {
+		if subscription := state.Operator(pkg).Subscription(); subscription != nil && subscription.Status.CurrentCSV == installed {
+			return "OLM to plan the next upgrade of " + pkg, nil
+		} else if subscription != nil && state.ApprovedPlan(subscription, subscription.Status.CurrentCSV) == nil {
+			return "the next InstallPlan of " + pkg, nil
+		}
+	}
+	return "", nil
+}
+
+// withPolicy returns the packages whose Subscriptions have that policy now, but for the exceptions.
+func withPolicy(state olm.Namespace, policy v1alpha1.Approval, except ...string) []string {
+	var packages []string
+	for _, operator := range state.Operators() {
+		has := slices.ContainsFunc(operator.Subscriptions, func(s *v1alpha1.Subscription) bool { return s.GetInstallPlanApproval() == policy })
+		if has && !slices.Contains(except, operator.Package) {
+			packages = append(packages, operator.Package)
+		}
+	}
+	return packages
+}
+
+// warnOfNeighbours says how a new policy and the neighbours' affect each other.
+func warnOfNeighbours(state olm.Namespace, policy v1alpha1.Approval, packages ...string) []check.Finding {
+	if policy == v1alpha1.ApprovalManual {
+		if held := withPolicy(state, v1alpha1.ApprovalAutomatic, packages...); len(held) > 0 {
+			return []check.Finding{check.Warnf(codeApproval,
+				"Manual approval applies to the whole namespace, so it holds back the Automatic upgrades of %s", strings.Join(held, ", "))}
+		}
+	} else if holding := withPolicy(state, v1alpha1.ApprovalManual, packages...); len(holding) > 0 {
+		return []check.Finding{check.Warnf(codeApproval,
+			"upgrades will still wait for approval, because Manual applies to the whole namespace and is the policy of %s", strings.Join(holding, ", "))}
+	}
+	return nil
+}
+
+func warnOfDrift(version string) check.Finding {
+	return check.Warnf(codeApproval, "with Automatic approval, %s is only a starting point: the operator will not stay there", version)
+}

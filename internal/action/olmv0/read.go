@@ -1,0 +1,110 @@
+// Package olmv0 turns requests about OLM v0 operators into plans and answers.
+// Planning only reads the cluster, and nothing here prints.
+package olmv0
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+)
+
+// originals selects the CSVs that are not OLM's copies.
+func originals() client.ListOption {
+	absent, _ := labels.NewRequirement(v1alpha1.CopiedLabelKey, selection.DoesNotExist, nil)
+	return client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*absent)}
+}
+
+// readObjects reads OLM's objects in a namespace, or in all if it is empty.
+func readObjects(ctx context.Context, c client.Client, namespace string, withPlans bool) (olm.Namespace, error) {
+	state, in := olm.Namespace{Name: namespace}, client.InNamespace(namespace)
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		state.Subscriptions, err = kube.List[v1alpha1.Subscription](ctx, c, in)
+		return err
+	})
+	group.Go(func() (err error) {
+		state.CSVs, err = kube.List[v1alpha1.ClusterServiceVersion](ctx, c, in, originals())
+		return err
+	})
+	group.Go(func() (err error) {
+		state.Groups, err = kube.List[operatorsv1.OperatorGroup](ctx, c, in)
+		return err
+	})
+	if withPlans {
+		group.Go(func() (err error) {
+			state.InstallPlans, err = kube.List[v1alpha1.InstallPlan](ctx, c, in)
+			return err
+		})
+	}
+	return state, needsOLM(group.Wait())
+}
+
+func readNamespace(ctx context.Context, c client.Client, namespace string) (olm.Namespace, error) {
+	return readObjects(ctx, c, namespace, true)
+}
+
+// needsOLM explains a failure to list OLM's objects on a cluster that has no OLM v0.
+func needsOLM(err error) error {
+	if !kube.IsNotServed(err) {
+		return err
+	}
+	return advice.Errorf("OLM v0 is not installed: the cluster does not serve %s", v1alpha1.SchemeGroupVersion).
+		Try("Install OLM, or choose another cluster with --context.", advice.Kubectl("config", "get-contexts"))
+}
+
+// findInstalled returns the operator of a package, which must have a Subscription or a CSV.
+func findInstalled(ctx context.Context, c client.Client, state olm.Namespace, pkg string) (olm.Operator, error) {
+	operator := state.Operator(pkg)
+	if !operator.Exists() {
+		return operator, notInstalled(ctx, c, state, pkg)
+	}
+	return operator, nil
+}
+
+// notInstalled says where the package is instead, or what may have been meant.
+func notInstalled(ctx context.Context, c client.Client, state olm.Namespace, pkg string) error {
+	// Whoever may not look beyond the namespace gets the plainer message.
+	everywhere, _ := kube.List[v1alpha1.Subscription](ctx, c)
+	var elsewhere []string
+	for _, subscription := range everywhere {
+		if subscription.Spec != nil && subscription.Spec.Package == pkg && !slices.Contains(elsewhere, subscription.Namespace) {
+			elsewhere = append(elsewhere, subscription.Namespace)
+		}
+	}
+	if len(elsewhere) > 0 {
+		return advice.Errorf("operator %q is not installed in namespace %q, but in %s", pkg, state.Name, quoted(elsewhere)).
+			Try("Add -n " + elsewhere[0])
+	}
+	missing := advice.Errorf("operator %q is not installed in namespace %q", pkg, state.Name)
+	var installed []string
+	for _, operator := range state.Operators() {
+		installed = append(installed, operator.Package)
+		if operator.HasCSV(pkg) || slices.ContainsFunc(operator.Subscriptions, func(s *v1alpha1.Subscription) bool { return s.Name == pkg }) {
+			return missing.Detail(fmt.Sprintf("that names an object of package %s; use the package's name", operator.Package))
+		}
+	}
+	return missing.Detail(advice.DidYouMean(pkg, installed), advice.List("installed here", installed)).
+		Try("See what is installed.", advice.Plugin("list", "-A"))
+}
+
+func quoted(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }
+
+// readGroupsAndSubscriptions reads them across the cluster, without the far larger CSVs.
+func readGroupsAndSubscriptions(ctx context.Context, c client.Client) (everywhere olm.Namespace, err error) {
+	if everywhere.Groups, err = kube.List[operatorsv1.OperatorGroup](ctx, c); err == nil {
+		everywhere.Subscriptions, err = kube.List[v1alpha1.Subscription](ctx, c)
+	}
+	return everywhere, err
+}

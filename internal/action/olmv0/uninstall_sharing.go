@@ -1,0 +1,153 @@
+package olmv0
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/operand"
+)
+
+// v1OwnerLabel marks an object that an OLM v1 extension manages.
+const v1OwnerLabel = "olm.operatorframework.io/owner-name"
+
+// installed is an operator with the namespaces that it watches.
+type installed struct {
+	olm.Operator
+	scope olm.Scope
+}
+
+func (i installed) String() string { return fmt.Sprintf("%s in namespace %s", i.Package, i.Namespace) }
+
+func (i installed) owns(crd string) bool {
+	return slices.ContainsFunc(i.CSVs, func(csv *v1alpha1.ClusterServiceVersion) bool { return csv.OwnsCRD(crd) })
+}
+
+// neededAPIs returns every API that the operator expects someone else to provide.
+func (i installed) neededAPIs() []olm.API {
+	var apis []olm.API
+	for _, csv := range i.CSVs {
+		apis = append(apis, check.NativeAPIsOf(csv)...)
+		for _, required := range csv.Spec.CustomResourceDefinitions.Required {
+			apis = append(apis, olm.APIOf(required))
+		}
+		for _, requirement := range olm.TraitsOf(csv).Requires {
+			if requirement.API != nil {
+				apis = append(apis, *requirement.API)
+			}
+		}
+	}
+	return apis
+}
+
+// bystanders are the operators, anywhere in the cluster, that a removal must not harm.
+type bystanders struct {
+	operators []installed
+	// complete is unset when the user may see only one namespace.
+	complete bool
+}
+
+// dependentsOf says who needs the operator, and for what.
+func (b bystanders) dependentsOf(leaving installed) []string {
+	if leaving.CSV() == nil {
+		return nil
+	}
+	var dependents []string
+	for _, other := range b.operators {
+		// OLM meets requirements within a namespace. Across namespaces, APIs are what is shared.
+		var requirements []olm.Requirement
+		if other.Namespace == leaving.Namespace {
+			requirements = other.Traits().Requires
+		}
+		for _, api := range other.neededAPIs() {
+			requirements = append(requirements, olm.Requirement{API: &api})
+		}
+		for _, requirement := range requirements {
+			serves := func(provider installed) bool {
+				return provider.scope.Overlaps(other.scope) && requirement.Decidable() && requirement.MetBy(provider.Traits())
+			}
+			if serves(leaving) && !slices.ContainsFunc(b.operators, serves) {
+				dependents = append(dependents, fmt.Sprintf("%s requires %s", other, requirement))
+				break
+			}
+		}
+	}
+	return dependents
+}
+
+// ownerOf says who else owns a CRD, or returns "".
+func (b bystanders) ownerOf(crd operand.Type) string {
+	for _, other := range b.operators {
+		if other.owns(crd.Name) {
+			return other.String()
+		}
+	}
+	if crd.CRD != nil && crd.CRD.Labels[v1OwnerLabel] != "" {
+		return "the OLM v1 extension " + crd.CRD.Labels[v1OwnerLabel]
+	}
+	return ""
+}
+
+// claimOnCRD says why another installation keeps a CRD alive, or returns "".
+func (b bystanders) claimOnCRD(crd operand.Type) string {
+	if owner := b.ownerOf(crd); owner != "" {
+		return owner + " also owns it"
+	}
+	for _, other := range b.operators {
+		if slices.ContainsFunc(other.neededAPIs(), func(api olm.API) bool { return api.GVK().GroupKind() == crd.Kind.GroupKind() }) {
+			return other.String() + " requires it"
+		}
+	}
+	if !b.complete {
+		return "you may not see whether other installations use it"
+	}
+	return ""
+}
+
+// claimOnObject says why an object in the operator's scope may be someone else's, or returns "".
+func (b bystanders) claimOnObject(crd operand.Type, namespace string) string {
+	for _, other := range b.operators {
+		if other.owns(crd.Name) && other.scope.Watches(namespace) {
+			return other.String() + " also manages it"
+		}
+	}
+	if crd.CRD != nil && crd.CRD.Labels[v1OwnerLabel] != "" {
+		return b.ownerOf(crd) + " also manages it"
+	}
+	if !b.complete && namespace == "" {
+		return "you may not see whether other installations manage it"
+	}
+	return ""
+}
+
+// unusedDependencies returns the operators that only the leaving one needs,
+// directly or not: those that OLM brought in, and those that a user chose.
+// Once the leaving one has lost its CSV, any that OLM brought in may be its.
+func unusedDependencies(state olm.Namespace, leaving olm.Operator) (brought, chosen []olm.Operator) {
+	remaining := slices.DeleteFunc(state.Operators(), func(o olm.Operator) bool { return o.Package == leaving.Package || o.CSV() == nil })
+	neededBy := func(operators []olm.Operator, dependency olm.Operator) bool {
+		return slices.ContainsFunc(operators, func(o olm.Operator) bool {
+			return o.Package != dependency.Package && o.CSV() != nil && o.Traits().Needs(dependency.Traits())
+		})
+	}
+	unused := func(o olm.Operator) bool {
+		return !neededBy(remaining, o) && neededBy(append([]olm.Operator{leaving}, brought...), o)
+	}
+	for {
+		i := slices.IndexFunc(remaining, func(o olm.Operator) bool {
+			return wasBroughtIn(o) && (unused(o) || (leaving.CSV() == nil && !neededBy(remaining, o)))
+		})
+		if i < 0 {
+			return brought, slices.DeleteFunc(slices.Clone(remaining), func(o olm.Operator) bool { return !unused(o) })
+		}
+		brought = append(brought, remaining[i])
+		remaining = slices.Delete(remaining, i, i+1)
+	}
+}
+
+func wasBroughtIn(operator olm.Operator) bool {
+	return operator.Subscription() != nil && operator.Subscription().Annotations[olm.GeneratedByAnnotation] != ""
+}

@@ -1,0 +1,66 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/ui"
+)
+
+// env is what every command shares.
+type env struct {
+	ui         *ui.UI
+	connection *kube.Flags
+	timeout    time.Duration
+}
+
+// onCluster connects, and runs work under --timeout. Only commands that call
+// it need a kubeconfig.
+func (e *env) onCluster(cmd *cobra.Command, work func(context.Context, *kube.Cluster) error) error {
+	cluster, err := e.connection.Connect()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := e.withTimeout(cmd.Context())
+	defer cancel()
+	return explainAccess(ctx, work(ctx, cluster), cluster)
+}
+
+func (e *env) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if e.timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, e.timeout, fmt.Errorf("timed out after %s", e.timeout))
+}
+
+// explainAccess adds advice to the failures that any request can meet.
+func explainAccess(ctx context.Context, err error, cluster *kube.Cluster) error {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil:
+		return advice.Errorf("%w: %w", context.Cause(ctx), err).Try("Allow more time with --timeout.")
+	case errors.As(err, new(*url.Error)) && ctx.Err() == nil:
+		return advice.On(err).Try("See whether "+cluster.Config.Host+" is the right cluster, and within reach.", advice.Kubectl("cluster-info"))
+	case apierrors.IsUnauthorized(err):
+		return advice.On(err).Try("The cluster does not accept your credentials. Log in again.", advice.Kubectl("auth", "whoami"))
+	case apierrors.IsForbidden(err):
+		return advice.On(err).Try("See what you may do.", advice.Kubectl("auth", "can-i", "--list", "-n", cluster.Namespace))
+	default:
+		return err
+	}
+}
+
+// namespaceOrAll returns the namespace to list in, which is empty under -A.
+func namespaceOrAll(cluster *kube.Cluster, all bool) string {
+	if all {
+		return ""
+	}
+	return cluster.Namespace
+}

@@ -1,0 +1,51 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+)
+
+// largestInput is far above what the API server would store.
+const largestInput = 8 << 20
+
+// readInput reads a text file, or standard input for "-". A byte order mark
+// selects the encoding, since PowerShell redirects output to UTF-16.
+func readInput(cmd *cobra.Command, path string) ([]byte, error) {
+	source := cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		source = file
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), largestInput+1))
+	if len(text) > largestInput {
+		return nil, fmt.Errorf("%s is larger than %d MiB", path, largestInput>>20)
+	}
+	return text, err
+}
+
+func readConfig(cmd *cobra.Command, path string) (v1alpha1.SubscriptionConfig, error) {
+	if path == "" {
+		return v1alpha1.SubscriptionConfig{}, nil
+	}
+	text, err := readInput(cmd, path)
+	if err != nil {
+		return v1alpha1.SubscriptionConfig{}, fmt.Errorf("--config-file: %w", err)
+	}
+	config, err := olmv0.ParseConfig(text)
+	if err != nil {
+		return config, fmt.Errorf("--config-file %s: %w", path, err)
+	}
+	return config, nil
+}

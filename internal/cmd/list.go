@@ -1,0 +1,55 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/ui"
+)
+
+func newList(env *env) *cobra.Command {
+	type row = olmv0.Installed
+	var output ui.Output
+	var allNamespaces bool
+
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the installed operators",
+		Example: `  kubectl operator list
+  kubectl operator list -A -o wide`,
+		Args: positional(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
+				namespace := namespaceOrAll(cluster, allNamespaces)
+				installed, findings, err := olmv0.List(ctx, cluster, namespace)
+				if err != nil {
+					return err
+				}
+				env.ui.Note(findings...)
+				return ui.List(env.ui, output, ui.Listing[row]{
+					Items: installed, Namespace: namespace, Name: func(r row) string { return r.Package },
+					Columns: []ui.Column[row]{
+						{Header: "PACKAGE", Cell: func(r row) string { return r.Package }},
+						{Header: "NAMESPACE", Cell: func(r row) string { return r.Namespace }, Hidden: !allNamespaces},
+						{Header: "SUBSCRIPTION", Cell: func(r row) string { return r.Subscription }},
+						{Header: "INSTALLED CSV", Cell: func(r row) string { return r.InstalledCSV }},
+						{Header: "CURRENT CSV", Cell: func(r row) string { return r.CurrentCSV }},
+						{Header: "STATUS", Cell: func(r row) string { return string(r.Status) }},
+						{Header: "PHASE", Cell: func(r row) string { return string(r.Phase) }},
+						{Header: "AGE", Cell: func(r row) string { return ui.Age(r.Created) }},
+						{Header: "VERSION", Cell: func(r row) string { return r.Version }, Wide: true},
+						{Header: "CHANNEL", Cell: func(r row) string { return r.Channel }, Wide: true},
+						{Header: "CATALOG", Cell: func(r row) string { return r.Catalog }, Wide: true},
+						{Header: "APPROVAL", Cell: func(r row) string { return string(r.Approval) }, Wide: true},
+					},
+				})
+			})
+		},
+	}
+	bindAllNamespaces(cmd.Flags(), &allNamespaces)
+	bindOutput(cmd, &output)
+	return cmd
+}

@@ -1,0 +1,94 @@
+package ui
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// Introduce shows a plan that is about to run. Its steps show as they happen,
+// but what it deletes is listed first.
+func (u *UI) Introduce(p *plan.Plan) {
+	u.Note(p.Findings...)
+	u.writePlan(u.errOut, p, u.colour, func(step plan.Step) bool { return step.Verb == plan.VerbDelete })
+}
+
+// DryRun prints the whole plan as the result.
+func (u *UI) DryRun(p *plan.Plan) {
+	u.Note(p.Findings...)
+	u.writePlan(u.out, p, false, func(plan.Step) bool { return true })
+	u.Noticef("Dry run: nothing was changed.")
+}
+
+func (u *UI) writePlan(stream io.Writer, p *plan.Plan, colour palette, shows func(plan.Step) bool) {
+	var text strings.Builder
+	text.WriteString(colour.bold(Line(p.Summary)) + "\n")
+	for _, route := range p.Routes {
+		if len(route.Hops) > 0 {
+			text.WriteString(indent("  ", fmt.Sprintf("%s: %s", route.Package, route)))
+		}
+	}
+	for _, step := range p.Steps {
+		if shows(step) {
+			text.WriteString(indent("  - ", step.Description))
+		}
+	}
+	for _, kept := range p.Kept {
+		text.WriteString(indent("  = ", fmt.Sprintf("Keep %s: %s", kept.Object, kept.Reason)))
+	}
+	u.write(stream, text.String())
+}
+
+// Outcome is how a changing command ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Planned   Outcome = "planned"
+	Succeeded Outcome = "succeeded"
+	Failed    Outcome = "failed"
+)
+
+// Report is the document that a changing command prints with -o.
+type Report struct {
+	Outcome Outcome `json:"outcome"`
+	Error   string  `json:"error,omitempty"`
+	*plan.Plan
+	// Results are the lines that would have gone to standard output.
+	Results []string `json:"results,omitempty"`
+}
+
+// Recorder is a plan.Reporter that keeps standard output free for a Report.
+type Recorder struct {
+	*UI
+	Report *Report
+}
+
+// Result adds a line to the report.
+func (r Recorder) Result(line string) { r.Report.Results = append(r.Report.Results, line) }
+
+// Note shows findings, and adds those that are new to the report.
+func (r Recorder) Note(findings ...check.Finding) {
+	r.UI.Note(findings...)
+	for _, finding := range findings {
+		if !slices.ContainsFunc(r.Report.Findings, func(f check.Finding) bool { return f.Code == finding.Code && f.Summary == finding.Summary }) {
+			r.Report.Note(finding)
+		}
+	}
+}
+
+// StepObjects prints kind/name for each object that a plan writes.
+func (u *UI) StepObjects(p *plan.Plan) {
+	var names []string
+	for _, step := range p.Steps {
+		name := strings.ToLower(step.Object.Kind) + "/" + step.Object.Name
+		if step.Object.Name != "" && step.Verb != plan.VerbWait && !slices.Contains(names, name) {
+			names = append(names, name)
+			u.Result(name)
+		}
+	}
+}

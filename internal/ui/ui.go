@@ -1,0 +1,80 @@
+// Package ui is all that the user sees: tables, documents, progress, prompts
+// and errors. Results go to standard output, and the rest to standard error.
+package ui
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+)
+
+// UI writes to one user's streams. It is safe for concurrent use.
+type UI struct {
+	// ClusterFlags returns what to append to a suggested command, so that it
+	// reaches the same cluster as the one that suggests it.
+	ClusterFlags func() []string
+
+	in          *bufio.Reader
+	out, errOut io.Writer
+	interactive bool
+	animated    bool
+	colour      palette
+
+	mutex sync.Mutex
+	live  *liveStep
+	noted map[string]bool
+}
+
+// New returns a UI that suits the streams: live and coloured on a terminal, plain in a pipe.
+func New(in io.Reader, out, errOut io.Writer) *UI {
+	capable := isTerminal(errOut) && os.Getenv("TERM") != "dumb"
+	return &UI{
+		ClusterFlags: func() []string { return nil },
+		in:           bufio.NewReader(in), out: out, errOut: errOut,
+		interactive: isTerminal(in) && isTerminal(errOut),
+		animated:    capable,
+		colour:      palette(capable && os.Getenv("NO_COLOR") == ""),
+		noted:       map[string]bool{},
+	}
+}
+
+// Result prints a line to standard output.
+func (u *UI) Result(line string) { u.write(u.out, Line(line)+"\n") }
+
+// Noticef prints a line to standard error.
+func (u *UI) Noticef(format string, args ...any) {
+	u.write(u.errOut, Line(fmt.Sprintf(format, args...))+"\n")
+}
+
+// write puts text above the live step, if there is one.
+func (u *UI) write(stream io.Writer, text string) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.erase()
+	_, _ = io.WriteString(stream, text)
+	u.draw()
+}
+
+func isTerminal[S any](stream S) bool {
+	file, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func widthOf(stream io.Writer) int {
+	if file, ok := stream.(*os.File); ok {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			return width
+		}
+	}
+	return 80
+}
+
+// indent cleans text and puts the prefix before each of its lines.
+func indent(prefix, text string) string {
+	return prefix + strings.ReplaceAll(strings.TrimSpace(Text(text)), "\n", "\n"+prefix) + "\n"
+}
