@@ -27,6 +27,9 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+        # These return their receiver, for chaining.
+        - (*github.com/kubectl-operator/kubectl-operator/internal/advice.Error).Detail
+        - (*github.com/kubectl-operator/kubectl-operator/internal/advice.Error).Try
     ginkgolinter:
       forbid-focus-container: true
     nolintlint:
@@ -40,6 +43,8 @@ linters:
     staticcheck:
       dot-import-whitelist:
         - github.com/onsi/ginkgo/v2
+        - github.com/onsi/ginkgo/v2/dsl/core
+        - github.com/onsi/ginkgo/v2/dsl/table
         - github.com/onsi/gomega
     # Dependencies point downward only: each layer is denied those above it.
     depguard:
@@ -95,7 +100,7 @@ linters:
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/action
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/plan
         check-and-operand:
-          files: ["**/internal/check/**", "**/internal/operand/**"]
+          files: ["**/internal/check/**", "**/internal/operand/**", "**/internal/resolve/**"]
           deny:
             - pkg: github.com/kubectl-operator/kubectl-operator/cmd
             - pkg: github.com/kubectl-operator/kubectl-operator/pkg/action
@@ -130,6 +135,10 @@ linters:
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/operand
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/bundle
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/catalog
+        vocabulary:
+          files: ["**/internal/olm/**", "**/internal/advice/**", "!$test"]
+          deny:
+            - pkg: github.com/kubectl-operator/kubectl-operator
         graph:
           files: ["**/pkg/graph/**", "!$test"]
           deny:

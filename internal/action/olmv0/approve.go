@@ -46,7 +46,7 @@ func PlanApprove(ctx context.Context, cluster *kube.Cluster, request ApproveRequ
 		p.Summary = fmt.Sprintf("%s is already at %s", m.pkg, operator.CSV().Spec.Version)
 		m.resume(state, operator, operator.CSV().Name)
 		p.Add(m.awaitCurrent(operator.CSV().Name))
-		p.Finish(m.conclude("unchanged"))
+		p.Finish(m.conclude(outcomeUnchanged))
 	default:
 		err = m.planNextApproval(ctx, p, state, request)
 	}
@@ -75,7 +75,7 @@ func (m *mover) planFirstApproval(ctx context.Context, p *plan.Plan, state olm.N
 	if request.Wait {
 		p.Add(m.awaitCurrent(wanted.label))
 	}
-	p.Finish(m.conclude("installed"))
+	p.Finish(m.conclude(outcomeInstalled))
 	return m.preview(ctx, p, state, func(change olm.Change) bool { return wanted.accepts(entryOf(change.Traits)) })
 }
 
@@ -108,6 +108,6 @@ func (m *mover) planNextApproval(ctx context.Context, p *plan.Plan, state olm.Na
 	if err := it.judge(ctx, p, state); err != nil {
 		return err
 	}
-	it.walk(p, state, request.Wait, "upgraded")
+	it.walk(p, state, request.Wait)
 	return nil
 }

@@ -227,7 +227,7 @@ func (in *installation) finish(subscription *v1alpha1.Subscription, name string,
 	if in.request.Wait || len(in.plan.Steps) == 0 {
 		in.plan.Add(in.mover.awaitCurrent(name))
 	}
-	in.plan.Finish(in.mover.conclude("installed"))
+	in.plan.Finish(in.mover.conclude(outcomeInstalled))
 	if err := in.planOperands(csv, scope); err != nil {
 		return err
 	}

@@ -97,14 +97,12 @@ func (r InstallRequest) refuseChanges(operator olm.Operator) error {
 	}
 	edit := advice.Kubectl("edit", "subscriptions.operators.coreos.com", subscription.Name, "-n", operator.Namespace)
 	policy, config := olm.IntendedApproval(subscription), mergeConfig(r.Config, r.Env)
-	// Under Automatic approval the version was only where it started.
-	startedThere := policy == v1alpha1.ApprovalAutomatic && r.Approval == policy && subscription.Spec.StartingCSV != ""
 	switch {
 	case !isNamed(olm.CatalogOf(subscription), r.Catalog):
 		return differs("from catalog %s", olm.CatalogOf(subscription)).Try("Change its source in the Subscription.", edit)
 	case r.Channel != "" && r.Channel != subscription.Spec.Channel:
 		return differs("on channel %q", subscription.Spec.Channel).Try("Switch channels.", upgrade("--channel", r.Channel))
-	case operator.CSV() != nil && !r.Version.Matches(entryOf(operator.Traits())) && !(startedThere && r.isBehind(operator)):
+	case operator.CSV() != nil && !r.isMetBy(operator):
 		return differs("at version %s", operator.CSV().Spec.Version).Try("Upgrade it instead.", upgrade("--version", r.Version.String()))
 	case r.Approval != "" && r.Approval != policy:
 		return differs("with %s approval", policy).Try("Change the policy.", upgrade("--approval", string(r.Approval)))
@@ -115,8 +113,14 @@ func (r InstallRequest) refuseChanges(operator olm.Operator) error {
 	}
 }
 
-// isBehind reports whether the operator may have passed the requested version.
-func (r InstallRequest) isBehind(operator olm.Operator) bool {
+// isMetBy reports whether the installed version is the requested one or, under
+// Automatic approval, one that OLM has moved on to from there.
+func (r InstallRequest) isMetBy(operator olm.Operator) bool {
+	installed := entryOf(operator.Traits())
+	if r.Version.Matches(installed) {
+		return true
+	}
 	version, exact := r.Version.Version()
-	return !exact || version.LT(operator.CSV().Spec.Version.Version)
+	return r.Approval == v1alpha1.ApprovalAutomatic && olm.IntendedApproval(operator.Subscription()) == r.Approval &&
+		(!exact || version.LT(installed.Version))
 }

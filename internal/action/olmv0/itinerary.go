@@ -45,6 +45,7 @@ func (s *session) chart(ctx context.Context, reader *catalog.Reader, state olm.N
 		return nil, err
 	}
 	wanted.channel = cmp.Or(wanted.channel, subscription.Spec.Channel)
+	wanted.switching = wanted.channel != subscription.Spec.Channel
 	it := &itinerary{
 		mover: &mover{session: s, pkg: operator.Package}, operator: operator, subscription: subscription,
 		goal: wanted, route: plan.Route{Package: operator.Package, From: from},
@@ -192,11 +193,9 @@ func (it *itinerary) checkAhead(ctx context.Context, f *forecaster, pkg *catalog
 	return nil
 }
 
-func (it *itinerary) switchesChannel() bool { return it.goal.channel != it.subscription.Spec.Channel }
-
 // opensWith reports whether a change is the route's first hop.
 func (it *itinerary) opensWith(change olm.Change) bool {
-	if len(it.route.Hops) == 0 || (it.route.Uncharted && it.switchesChannel()) {
+	if len(it.route.Hops) == 0 || (it.route.Uncharted && it.goal.switching) {
 		return false
 	}
 	return plan.Hop{To: it.route.Hops[0], Loose: it.route.Uncharted}.Accepts(entryOf(change.Traits))
@@ -217,19 +216,20 @@ func (it *itinerary) judge(ctx context.Context, p *plan.Plan, state olm.Namespac
 }
 
 // walk adds the wait for the installed version, the switch of channel and the hops.
-func (it *itinerary) walk(p *plan.Plan, state olm.Namespace, wait bool, verb string) {
+func (it *itinerary) walk(p *plan.Plan, state olm.Namespace, wait bool) {
 	p.Routes = append(p.Routes, it.route)
 	moves := len(it.route.Hops) > 0
 	failed := it.operator.CSV() != nil && it.operator.CSV().Status.Phase == v1alpha1.CSVPhaseFailed
 	if !moves || !failed || !failsForward(state) {
 		p.Add(it.awaitCurrent(it.route.From.Name))
 	}
-	if it.switchesChannel() {
+	if it.goal.switching {
 		p.Add(it.switchChannel())
 	}
 	p.Add(plan.Walk(it.route, it.mover, wait)...)
-	if !moves && it.approved == nil {
-		verb = "unchanged"
+	if moves || it.approved != nil {
+		p.Finish(it.conclude(outcomeUpgraded))
+	} else {
+		p.Finish(it.conclude(outcomeUnchanged))
 	}
-	p.Finish(it.conclude(verb))
 }

@@ -51,7 +51,7 @@ func (s *session) hold(p *plan.Plan, subscription *v1alpha1.Subscription, intend
 		description = fmt.Sprintf("Set Subscription %s to Manual approval", subscription.Name)
 	}
 	p.Add(s.update(subscription, description, func(sub *v1alpha1.Subscription) { holdOnManual(sub, intended) }))
-	p.Finish(func(ctx context.Context, run *plan.Run) error {
+	p.Finish(func(_ context.Context, run *plan.Run) error {
 		run.OnFailure("restore the approval policy of "+subscription.Name, func(ctx context.Context) error {
 			return s.edit(ctx, subscription.Name, func(sub *v1alpha1.Subscription) {
 				setPolicy(sub, subscription.Spec.InstallPlanApproval)

@@ -16,19 +16,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
-// Codes of findings that only inform or warn.
-const (
-	codeInstallPlan check.Code = "install-plan"
-	codeAlsoMoves   check.Code = "also-moves"
-	codeApproval    check.Code = "approval"
-	codeDeprecated  check.Code = "deprecated"
-	codeCatalog     check.Code = "catalog"
-	codeNamespace   check.Code = "namespace"
-	codeVersion     check.Code = "version"
-	codeOperands    check.Code = "operands"
-	codeRemoval     check.Code = "removal"
-)
-
 // review says what a waiting plan would do, and fails if the preflight does.
 func (m *mover) review(ctx context.Context, state olm.Namespace, waiting *v1alpha1.InstallPlan) ([]check.Finding, error) {
 	var findings []check.Finding

@@ -13,8 +13,10 @@ import (
 // goal says how far an upgrade should go.
 type goal struct {
 	channel string
-	version graph.Selector
-	steps   int
+	// switching is set when the channel is not the Subscription's.
+	switching bool
+	version   graph.Selector
+	steps     int
 }
 
 // hopsFrom returns the hops to the goal along OLM's own path. Bundles that
@@ -43,6 +45,12 @@ func (g goal) target(pkg graph.Package, from graph.Entry, path []graph.Entry) (g
 	stops := append([]graph.Entry{from}, path...)
 	if g.version.IsZero() && g.channel == "" {
 		return stops[len(stops)-1], nil
+	}
+	// Staying put is no reason to follow a channel that leads nowhere from here.
+	if channel, _ := pkg.Channel(g.channel); g.switching && len(path) == 0 {
+		if _, member := channel.Entry(from.Name); !member && g.version.Matches(from) {
+			g.version = graph.Selector{}
+		}
 	}
 	if g.version.IsRange() {
 		for _, stop := range slices.Backward(stops) {

@@ -156,13 +156,13 @@ func (u *upgrade) addSteps() {
 		policy := u.policyFor(it)
 		policies[it.pkg], packages = policy, append(packages, it.pkg)
 		held := it.subscription.GetInstallPlanApproval() == v1alpha1.ApprovalManual && olm.IntendedApproval(it.subscription) == policy
-		if busy := len(it.route.Hops) > 0 || it.switchesChannel(); !held && (busy || policy == v1alpha1.ApprovalManual) {
+		if busy := len(it.route.Hops) > 0 || it.goal.switching; !held && (busy || policy == v1alpha1.ApprovalManual) {
 			u.hold(u.plan, it.subscription, policy)
 		}
 	}
 	for i, it := range u.itineraries {
 		// A later operator's plan cannot be vetted while this one still rolls out.
-		it.walk(u.plan, u.state, u.request.Wait || i < len(u.itineraries)-1, "upgraded")
+		it.walk(u.plan, u.state, u.request.Wait || i < len(u.itineraries)-1)
 	}
 	u.plan.Aftermath = []advice.Fix{advice.Do("The hops so far stay in place. Once the cause is gone, run the same command again.")}
 	u.restorePolicies(policies, packages)
@@ -185,7 +185,7 @@ func (u *upgrade) restorePolicies(policies map[string]v1alpha1.Approval, package
 			allAutomatic = false
 			continue
 		}
-		if len(it.route.Hops) > 0 || it.switchesChannel() || it.subscription.GetInstallPlanApproval() != policy {
+		if len(it.route.Hops) > 0 || it.goal.switching || it.subscription.GetInstallPlanApproval() != policy {
 			u.plan.Add(u.release(it.subscription, policy))
 			if !slices.ContainsFunc(u.plan.Aftermath, func(fix advice.Fix) bool { return fix.Text == heldFix().Text }) {
 				u.plan.Aftermath = append(u.plan.Aftermath, heldFix())

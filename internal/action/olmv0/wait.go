@@ -39,10 +39,10 @@ func PlanWait(ctx context.Context, cluster *kube.Cluster, request WaitRequest) (
 		p.Note(check.Notef(codeNamespace, "so far, %v", notInstalled(ctx, cluster, state, request.Package)))
 	}
 	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + label + " runs", Do: func(ctx context.Context, run *plan.Run) error {
-		return m.await(ctx, run, func(snapshot *diagnose.Snapshot) (plan.Progress, error) { return request.progress(snapshot) })
+		return m.await(ctx, run, request.progress)
 	}})
 	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until its CRDs are established", Do: m.awaitCRDs})
-	p.Finish(m.conclude("ready"))
+	p.Finish(m.conclude(outcomeReady))
 	return p, nil
 }
 

@@ -1,0 +1,49 @@
+package cmd_test
+
+import (
+	"errors"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/cmd"
+	"github.com/kubectl-operator/kubectl-operator/internal/ui"
+)
+
+var _ = DescribeTable("A wrong command line is a usage error, before any kubeconfig is read", func(line, want string) {
+	var out, errOut strings.Builder
+	screen := ui.New(strings.NewReader(""), &out, &errOut)
+	root := cmd.NewRoot(screen)
+	root.SetArgs(append(strings.Fields(line), "--kubeconfig", "absent"))
+	err := root.Execute()
+	Expect(errors.As(err, new(*cmd.UsageError))).To(BeTrue(), "got %v", err)
+	screen.Error(err)
+	Expect(errOut.String()).To(ContainSubstring(want))
+	Expect(out.String()).To(BeEmpty())
+},
+	Entry(nil, "instal app --channel x", "did you mean install?"),
+	Entry(nil, "create operant", "did you mean operand?"),
+	Entry(nil, "install", "PACKAGE is missing"),
+	Entry(nil, "install app --chanel x", "did you mean --channel?"),
+	Entry(nil, "install app --dry-run server", "--dry-run=VALUE"),
+	Entry(nil, "install app --dry-run=yes", "none, client, server"),
+	Entry(nil, "install app -v banana", "neither a version"),
+	Entry(nil, "install app -a sometimes", "Manual, Automatic"),
+	Entry(nil, "install app --install-mode SingleNamespace", "SingleNamespace=NS"),
+	Entry(nil, "install app -w a --install-mode OwnNamespace", "cannot be combined"),
+	Entry(nil, "install app -w Team_A", "not a namespace name"),
+	Entry(nil, "install app --env DEBUG", "NAME=VALUE"),
+	Entry(nil, "install app --catalog a/b/c", "NAMESPACE/NAME"),
+	Entry(nil, "install app --skip-preflight=nope", "the checks are"),
+	Entry(nil, "install app --with-operand Widget --wait=false", "running operator"),
+	Entry(nil, "install app --timeout 30", "with its unit"),
+	Entry(nil, "upgrade", "--all"),
+	Entry(nil, "upgrade app --all", "--all"),
+	Entry(nil, "upgrade --all -v 1.0.0", "cannot be combined"),
+	Entry(nil, "upgrade app --steps 0", "1 or more"),
+	Entry(nil, "approve -v 1.0.0", "needs a PACKAGE"),
+	Entry(nil, "uninstall app -s keep", "abort, ignore, delete"),
+	Entry(nil, "list -o xml", "the formats are"),
+	Entry(nil, "list -o jsonpath={.items", "unclosed"),
+)

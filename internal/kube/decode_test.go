@@ -1,0 +1,36 @@
+package kube_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+)
+
+var _ = Describe("DecodeOne", func() {
+	type document struct {
+		Name string `json:"name"`
+	}
+
+	DescribeTable("reads a file as people save it", func(text, want string) {
+		var got document
+		Expect(kube.DecodeOne([]byte(text), &got)).To(Succeed())
+		Expect(got.Name).To(Equal(want))
+	},
+		Entry("YAML", "name: a", "a"),
+		Entry("JSON with tabs and CRLF", "{\r\n\t\"name\": \"a\"\r\n}\r\n", "a"),
+		Entry("with separators and comments", "# about\n---\nname: a\n---\n# end\n", "a"),
+		Entry("empty", "\n", ""),
+	)
+
+	DescribeTable("names the fault", func(text, want string) {
+		Expect(kube.DecodeOne([]byte(text), &document{})).To(MatchError(ContainSubstring(want)))
+	},
+		Entry("an unknown field", "nam: a", `unknown field "nam"`),
+		Entry("another letter case", "Name: a", `unknown field "Name"`),
+		Entry("a repeated field", "name: a\nname: b", "already set"),
+		Entry("two documents", "name: a\n---\nname: b", "several documents"),
+		Entry("a list", "- name: a", "must hold fields"),
+		Entry("a wrong type", "name: [a]", "name of type string"),
+	)
+})
