@@ -90,8 +90,12 @@ func (n Namespace) PackageOf(csv *v1alpha1.ClusterServiceVersion) string {
 // ScopeOf returns the namespaces that an operator watches, even when it has lost its group.
 func (n Namespace) ScopeOf(operator Operator) Scope {
 	switch {
-	case len(n.Groups) == 1:
-		return ScopeOf(n.Groups[0])
+	case len(n.Groups) > 0:
+		// OLM installs nothing beside several groups, so the oldest is the operator's.
+		// Its CSV is no guide then: each group overwrites the targets there.
+		return ScopeOf(slices.MinFunc(n.Groups, func(a, b *operatorsv1.OperatorGroup) int {
+			return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+		}))
 	case operator.CSV() != nil:
 		return ScopeOfCSV(operator.CSV())
 	default:

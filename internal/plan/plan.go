@@ -93,3 +93,13 @@ func (s Step) Provided(guard func(context.Context) error) Step {
 	}
 	return s
 }
+
+// Committing returns the step as one after whose start a failure undoes nothing.
+func (s Step) Committing() Step {
+	do := s.Do
+	s.Do = func(ctx context.Context, run *Run) error {
+		run.Commit()
+		return do(ctx, run)
+	}
+	return s
+}

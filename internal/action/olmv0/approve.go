@@ -45,7 +45,7 @@ func PlanApprove(ctx context.Context, cluster *kube.Cluster, request ApproveRequ
 	case !request.Version.IsZero() && request.Version.Matches(entryOf(operator.Traits())):
 		p.Summary = fmt.Sprintf("%s is already at %s", m.pkg, operator.CSV().Spec.Version)
 		m.resume(state, operator, operator.CSV().Name)
-		p.Add(m.awaitCurrent(operator.CSV().Name))
+		p.Add(m.awaitCurrent(operator.CSV().Name, request.Wait))
 		p.Finish(m.conclude(outcomeUnchanged))
 	default:
 		err = m.planNextApproval(ctx, p, state, request)
@@ -72,9 +72,7 @@ func (m *mover) planFirstApproval(ctx context.Context, p *plan.Plan, state olm.N
 		Verb: plan.VerbApprove, Description: "Check and approve the InstallPlan for " + wanted.label,
 		Do: func(ctx context.Context, run *plan.Run) error { return m.approve(ctx, run, wanted) },
 	})
-	if request.Wait {
-		p.Add(m.awaitCurrent(wanted.label))
-	}
+	p.Add(m.awaitCurrent(wanted.label, request.Wait))
 	p.Finish(m.conclude(outcomeInstalled))
 	return m.preview(ctx, p, state, func(change olm.Change) bool { return wanted.accepts(entryOf(change.Traits)) })
 }

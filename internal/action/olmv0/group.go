@@ -29,6 +29,13 @@ func (t Targets) scope(namespace string) (scope olm.Scope, chosen bool) {
 	return olm.NewScope(namespace, t.Namespaces...), len(t.Namespaces) > 0
 }
 
+func targetsOf(scope olm.Scope) Targets {
+	if scope.All {
+		return Targets{Namespaces: []string{""}}
+	}
+	return Targets{Namespaces: scope.Targets}
+}
+
 // ParseWatch reads a comma-separated list of namespaces. An empty one means all.
 func ParseWatch(text string) ([]string, error) {
 	if text == "" || text == `""` {

@@ -224,9 +224,8 @@ func (in *installation) approveAndFinish(subscription *v1alpha1.Subscription, sc
 
 // finish plans the wait, the operands and the lasting approval policy, in that order.
 func (in *installation) finish(subscription *v1alpha1.Subscription, name string, csv *v1alpha1.ClusterServiceVersion, scope olm.Scope, moving map[string]string) error {
-	if in.request.Wait || len(in.plan.Steps) == 0 {
-		in.plan.Add(in.mover.awaitCurrent(name))
-	}
+	// Also when an earlier run gave the approval, a failure from here on leaves the operator in place.
+	in.plan.Add(in.mover.awaitCurrent(name, in.request.Wait).Committing())
 	in.plan.Finish(in.mover.conclude(outcomeInstalled))
 	if err := in.planOperands(csv, scope); err != nil {
 		return err
@@ -236,7 +235,7 @@ func (in *installation) finish(subscription *v1alpha1.Subscription, name string,
 		in.plan.Aftermath = append(in.plan.Aftermath, heldFix())
 	}
 	if olm.IntendedApproval(subscription) == v1alpha1.ApprovalAutomatic && len(withPolicy(in.state, v1alpha1.ApprovalManual, in.request.Package)) == 0 {
-		in.plan.Add(in.mover.handOver(moving))
+		in.plan.Add(in.mover.handOver(in.state, []string{in.request.Package}, moving))
 	}
 	return nil
 }

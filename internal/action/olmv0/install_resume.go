@@ -27,6 +27,10 @@ func (in *installation) resume(ctx context.Context, operator olm.Operator) error
 
 	if csv := operator.CSV(); csv != nil {
 		in.choice.csv, in.choice.entry = csv, entryOf(operator.Traits())
+		if _, chosen := in.request.Targets.scope(in.state.Name); !chosen && len(in.state.Groups) == 0 {
+			// A lost group comes back as it was, not as wide as the bundle allows.
+			in.request.Targets = targetsOf(olm.ScopeOfCSV(csv))
+		}
 		scope, err := in.settleGroup(ctx)
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -219,10 +220,12 @@ func (it *itinerary) judge(ctx context.Context, p *plan.Plan, state olm.Namespac
 func (it *itinerary) walk(p *plan.Plan, state olm.Namespace, wait bool) {
 	p.Routes = append(p.Routes, it.route)
 	moves := len(it.route.Hops) > 0
-	failed := it.operator.CSV() != nil && it.operator.CSV().Status.Phase == v1alpha1.CSVPhaseFailed
-	if !moves || !failed || !failsForward(state) {
-		p.Add(it.awaitCurrent(it.route.From.Name))
+	awaitsCurrent := wait
+	if moves {
+		// Behind a CSV that has not succeeded, the next one would stay Pending.
+		awaitsCurrent = !failsForward(state, it.operator)
 	}
+	p.Add(it.awaitCurrent(it.route.From.Name, awaitsCurrent))
 	if it.goal.switching {
 		p.Add(it.switchChannel())
 	}
@@ -232,4 +235,10 @@ func (it *itinerary) walk(p *plan.Plan, state olm.Namespace, wait bool) {
 	} else {
 		p.Finish(it.conclude(outcomeUnchanged))
 	}
+}
+
+// failsForward reports whether the operator has failed in a group that lets OLM upgrade it all the same.
+func failsForward(state olm.Namespace, operator olm.Operator) bool {
+	return operator.CSV() != nil && operator.CSV().Status.Phase == v1alpha1.CSVPhaseFailed &&
+		len(state.Groups) == 1 && state.Groups[0].UpgradeStrategy() == operatorsv1.UpgradeStrategyUnsafeFailForward
 }

@@ -24,6 +24,8 @@ type mover struct {
 
 	// approved is the plan that was last set going, if any.
 	approved *v1alpha1.InstallPlan
+	// settled is set once the operator has been seen to run, until the next approval.
+	settled bool
 	// agreed holds the CSVs of other operators that the user said yes to.
 	agreed []string
 }
@@ -54,6 +56,7 @@ func (m *mover) Start(ctx context.Context, run *plan.Run, hop plan.Hop) error {
 
 // approve waits for the plan that fulfils the wish, vets it and approves it.
 func (m *mover) approve(ctx context.Context, run *plan.Run, wanted wish) error {
+	m.settled = false
 	search := &planSearch{mover: m, wanted: wanted}
 	for {
 		found, err := search.next(ctx, run)
@@ -68,34 +71,33 @@ func (m *mover) approve(ctx context.Context, run *plan.Run, wanted wish) error {
 		if err := m.vet(ctx, run, found); err != nil {
 			return err
 		}
-		if done, err := m.sign(ctx, run, found); done || err != nil {
+		if m.approved, err = m.sign(ctx, run, found); m.approved != nil || err != nil {
 			return err
 		}
 	}
 }
 
-// sign approves the plan as it was vetted. It reports false if anything has changed since.
-func (m *mover) sign(ctx context.Context, run *plan.Run, vetted *v1alpha1.InstallPlan) (bool, error) {
+// sign approves a plan as it was vetted, and returns it. It returns nil if anything has changed since.
+func (s *session) sign(ctx context.Context, run *plan.Run, vetted *v1alpha1.InstallPlan) (signed *v1alpha1.InstallPlan, err error) {
 	// A prompt may have taken minutes.
-	snapshot, err := m.snapshot(ctx)
+	snapshot, err := s.snapshot(ctx)
 	if err != nil || snapshot.Staleness(vetted) != "" {
-		return false, err
+		return nil, err
 	}
-	signed := vetted.DeepCopy()
+	signed = vetted.DeepCopy()
 	signed.Spec.Approved = true
-	err = m.cluster.Patch(ctx, signed, client.MergeFromWithOptions(vetted, client.MergeFromWithOptimisticLock{}))
+	err = s.cluster.Patch(ctx, signed, client.MergeFromWithOptions(vetted, client.MergeFromWithOptimisticLock{}))
 	switch {
 	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
-		return false, nil
+		return nil, nil
 	case !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err):
 		// Even a request that seemed to fail may have got through.
 		run.Commit()
 	}
 	if err != nil {
-		return false, fmt.Errorf("approve InstallPlan %s: %w", vetted.Name, err)
+		return nil, fmt.Errorf("approve InstallPlan %s: %w", vetted.Name, err)
 	}
-	m.approved = signed
-	return true, nil
+	return signed, nil
 }
 
 // vet returns an error unless the plan moves only what it may and passes the preflight.

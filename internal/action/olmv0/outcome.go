@@ -29,7 +29,7 @@ func (m *mover) conclude(result outcome) func(context.Context, *plan.Run) error 
 			return err
 		}
 		operator := snapshot.Operator(m.pkg)
-		if m.approved != nil || operator.CSV() == nil {
+		if operator.CSV() == nil || (!m.settled && (m.approved != nil || !operator.Running())) {
 			run.Resultf("operator %q approved; installing csv is %q", m.pkg, m.installing(operator))
 			run.Note(check.Finding{
 				Code: codeInstallPlan, Severity: check.Info, Summary: "not waiting until it runs",

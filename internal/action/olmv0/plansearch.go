@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -153,9 +152,4 @@ func noSuccessor(subscription *v1alpha1.Subscription, installed string) diagnose
 		Summary: "OLM proposes no upgrade from " + installed,
 		Fix:     advice.Do("The channel may have no edge from it, or another operator may need this very version."),
 	}}
-}
-
-// failsForward reports whether OLM may replace a CSV that has failed.
-func failsForward(state olm.Namespace) bool {
-	return len(state.Groups) == 1 && state.Groups[0].UpgradeStrategy() == operatorsv1.UpgradeStrategyUnsafeFailForward
 }

@@ -5,21 +5,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
-	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
-
-// handOverLimit bounds the wait for a plan that OLM may have begun during a hold.
-const handOverLimit = 45 * time.Second
 
 // holdOnManual stops OLM from running plans unchecked, and notes the policy to come back to.
 func holdOnManual(subscription *v1alpha1.Subscription, intended v1alpha1.Approval) {
@@ -68,49 +63,6 @@ func (s *session) hold(p *plan.Plan, subscription *v1alpha1.Subscription, intend
 func (s *session) release(subscription *v1alpha1.Subscription, policy v1alpha1.Approval) plan.Step {
 	return s.update(subscription, fmt.Sprintf("Set Subscription %s to %s approval", subscription.Name, policy),
 		func(sub *v1alpha1.Subscription) { setPolicy(sub, policy) })
-}
-
-// handOver returns the step that leaves a namespace to Automatic approval. OLM
-// never returns to a plan that it made under Manual, so that one is approved here.
-// Each package in moving has a successor, whose plan may still be in the making.
-func (s *session) handOver(moving map[string]string) plan.Step {
-	return plan.Step{
-		Verb: plan.VerbApprove, Description: "Hand any waiting InstallPlan over to Automatic approval",
-		Do: func(ctx context.Context, run *plan.Run) error {
-			run.Commit()
-			deadline := time.Now().Add(handOverLimit)
-			return s.await(ctx, run, func(snapshot *diagnose.Snapshot) (plan.Progress, error) {
-				left, err := s.handOverWaiting(ctx, run, snapshot.Namespace, moving)
-				remaining := time.Until(deadline)
-				return plan.Progress{Done: left == "" || remaining <= 0, Blocker: left, LookAgain: remaining}, err
-			})
-		},
-	}
-}
-
-// handOverWaiting approves what waits, and returns what is still to come.
-func (s *session) handOverWaiting(ctx context.Context, run *plan.Run, state olm.Namespace, moving map[string]string) (string, error) {
-	if len(withPolicy(state, v1alpha1.ApprovalManual)) > 0 {
-		return "the new policy to show", nil
-	}
-	for _, operator := range state.Operators() {
-		if waiting := state.BestWaitingPlan(operator.Package); waiting != nil {
-			signed, err := (&mover{session: s}).sign(ctx, run, waiting)
-			if !signed {
-				return "InstallPlan " + waiting.Name + " to be approved", err
-			}
-			run.Note(check.Notef(codeApproval, "OLM goes on by itself to %s", strings.Join(describeChanges(state, olm.Changes(waiting)), ", and to ")))
-			return "", nil
-		}
-	}
-	for pkg, installed := range moving {
-		if subscription := state.Operator(pkg).Subscription(); subscription != nil && subscription.Status.CurrentCSV == installed {
-			return "OLM to plan the next upgrade of " + pkg, nil
-		} else if subscription != nil && state.ApprovedPlan(subscription, subscription.Status.CurrentCSV) == nil {
-			return "the next InstallPlan of " + pkg, nil
-		}
-	}
-	return "", nil
 }
 
 // withPolicy returns the packages whose Subscriptions have that policy now, but for the exceptions.

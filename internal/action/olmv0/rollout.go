@@ -30,7 +30,7 @@ func (m *mover) Settle(ctx context.Context, run *plan.Run) error {
 		}
 		return progress, nil
 	})
-	if err != nil || m.approved == nil {
+	if m.settled = err == nil; err != nil || m.approved == nil {
 		return err
 	}
 	m.approved = nil
@@ -104,8 +104,14 @@ func rolloutBlocker(operator olm.Operator, change olm.Change) string {
 	}
 }
 
-// awaitCurrent is the step before a first hop: behind a CSV that has not succeeded, the next one stays Pending.
-func (m *mover) awaitCurrent(current string) plan.Step {
+// awaitCurrent returns the step that waits until a CSV runs or, unless wait is set, merely looks at it.
+func (m *mover) awaitCurrent(current string, wait bool) plan.Step {
+	if !wait {
+		return plan.Step{Verb: plan.VerbWait, Description: "Look at " + current + ", without waiting", Do: func(ctx context.Context, _ *plan.Run) error {
+			_, err := m.snapshot(ctx)
+			return err
+		}}
+	}
 	return plan.Step{Verb: plan.VerbWait, Description: "Wait until " + current + " runs", Do: m.Settle}
 }
 

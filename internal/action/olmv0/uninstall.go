@@ -53,7 +53,7 @@ type removal struct {
 
 // PlanUninstall plans the removal of an operator, or of whatever is left of it.
 func PlanUninstall(ctx context.Context, cluster *kube.Cluster, request UninstallRequest) (*plan.Plan, error) {
-	state, err := readNamespace(ctx, cluster, cluster.Namespace)
+	state, err := readAtRest(ctx, cluster, request.Package)
 	if err != nil {
 		return nil, err
 	}
@@ -183,6 +183,7 @@ func (r *removal) addSteps(ctx context.Context) error {
 	}
 	for _, each := range r.leaving {
 		r.planOperator(each)
+		r.noteShippedRBAC(ctx, each)
 	}
 	for _, each := range slices.Backward(r.leaving) {
 		r.planCRDs(each)

@@ -10,9 +10,11 @@ import (
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/bundle"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
@@ -37,6 +39,26 @@ func (r *removal) planTracker(its *belongings) {
 	}
 	step.Do = (&sweep{cluster: r.cluster, its: its}).run
 	r.plan.Add(step)
+}
+
+// noteShippedRBAC lists the cluster-wide roles and bindings that the bundle
+// shipped as manifests. OLM neither removes them nor records who uses them.
+func (r *removal) noteShippedRBAC(ctx context.Context, its *belongings) {
+	if its.Subscription() == nil || its.CSV() == nil {
+		return
+	}
+	applied := r.state.ApprovedPlan(its.Subscription(), its.CSV().Name)
+	if applied == nil {
+		return
+	}
+	for _, step := range bundle.Steps(applied, olm.Change{Traits: its.Traits()}) {
+		if kind := step.Resource.Kind; kind == "ClusterRole" || kind == "ClusterRoleBinding" {
+			live := kube.Blank(rbacv1.SchemeGroupVersion.WithKind(kind))
+			if r.cluster.Get(ctx, client.ObjectKey{Name: step.Resource.Name}, live) == nil && live.GetLabels()[olm.OwnerLabel] == "" {
+				r.plan.Keep(kube.RefTo(live), "the bundle shipped it, and OLM does not record who else uses it")
+			}
+		}
+	}
 }
 
 // A sweep empties an Operator object's list of components.

@@ -27,6 +27,8 @@ type belongings struct {
 	// tracker is OLM's cluster-scoped Operator object, if it exists and can be seen.
 	tracker *operatorsv1.Operator
 
+	// orphans are the operands that stay behind.
+	orphans []*unstructured.Unstructured
 	// occupied says, by CRD, why it would not be empty once the operands are deleted.
 	occupied map[string]string
 	// traces are the CRDs that stay and keep their label, by which a later uninstall finds them.
@@ -134,18 +136,7 @@ func (r *removal) orphanOperands(its *belongings, operands []*unstructured.Unstr
 	for _, object := range operands {
 		r.plan.Keep(kube.RefTo(object), "no operator will manage it")
 	}
-	if !its.Exists() {
-		return
-	}
-	r.plan.Add(plan.Step{
-		Verb: plan.VerbWait, Description: fmt.Sprintf("Leave %s of %s in place", advice.Count(len(operands), "operand"), its.Package),
-		Do: func(_ context.Context, run *plan.Run) error {
-			for _, object := range operands {
-				run.Resultf("%s %q orphaned", strings.ToLower(object.GetKind()), strings.TrimSuffix(object.GetName()+"/"+object.GetNamespace(), "/"))
-			}
-			return nil
-		},
-	})
+	its.orphans = operands
 }
 
 // planCRDs deletes the CRDs that are asked for, empty, and nobody else's.

@@ -65,7 +65,23 @@ func PlanUpgrade(ctx context.Context, cluster *kube.Cluster, request UpgradeRequ
 		}
 	}
 	u.addSteps()
-	return u.plan, nil
+	return u.plan, u.failIfStranded()
+}
+
+// failIfStranded makes the command fail, once it has done what it can.
+func (u *upgrade) failIfStranded() error {
+	if len(u.stranded) == 0 {
+		return nil
+	}
+	shortfall := fmt.Errorf("cannot bring %s to the head of the channel", strings.Join(u.stranded, ", "))
+	if len(u.plan.Steps) == 0 {
+		return &check.Failure{Cause: shortfall, Findings: u.plan.Findings}
+	}
+	u.plan.Finish(func(_ context.Context, run *plan.Run) error {
+		run.Commit()
+		return shortfall
+	})
+	return nil
 }
 
 func (u *upgrade) goal() goal {
@@ -166,11 +182,6 @@ func (u *upgrade) addSteps() {
 	}
 	u.plan.Aftermath = []advice.Fix{advice.Do("The hops so far stay in place. Once the cause is gone, run the same command again.")}
 	u.restorePolicies(policies, packages)
-	if len(u.stranded) > 0 {
-		u.plan.Add(plan.Step{Verb: plan.VerbWait, Description: "Report the operators that were kept back", Do: func(context.Context, *plan.Run) error {
-			return fmt.Errorf("could not bring %s to the head of the channel", strings.Join(u.stranded, ", "))
-		}})
-	}
 }
 
 func (u *upgrade) restorePolicies(policies map[string]v1alpha1.Approval, packages []string) {
@@ -196,6 +207,6 @@ func (u *upgrade) restorePolicies(policies map[string]v1alpha1.Approval, package
 		}
 	}
 	if allAutomatic {
-		u.plan.Add(u.handOver(moving))
+		u.plan.Add(u.handOver(u.state, packages, moving))
 	}
 }

@@ -39,7 +39,9 @@ func PlanWait(ctx context.Context, cluster *kube.Cluster, request WaitRequest) (
 		p.Note(check.Notef(codeNamespace, "so far, %v", notInstalled(ctx, cluster, state, request.Package)))
 	}
 	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + label + " runs", Do: func(ctx context.Context, run *plan.Run) error {
-		return m.await(ctx, run, request.progress)
+		err := m.await(ctx, run, request.progress)
+		m.settled = err == nil
+		return err
 	}})
 	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until its CRDs are established", Do: m.awaitCRDs})
 	p.Finish(m.conclude(outcomeReady))
