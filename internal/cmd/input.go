@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
 )
 
 // largestInput is far above what the API server would store.
@@ -35,13 +37,16 @@ func readInput(cmd *cobra.Command, path string) ([]byte, error) {
 	return text, err
 }
 
-func readConfig(cmd *cobra.Command, path string) (v1alpha1.SubscriptionConfig, error) {
+func readConfig(cmd *cobra.Command, env *env, path string) (v1alpha1.SubscriptionConfig, error) {
 	if path == "" {
 		return v1alpha1.SubscriptionConfig{}, nil
 	}
 	text, err := readInput(cmd, path)
 	if err != nil {
 		return v1alpha1.SubscriptionConfig{}, fmt.Errorf("--config-file: %w", err)
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		env.ui.Note(check.Warnf("config", "--config-file %s is empty, so it sets nothing", path))
 	}
 	config, err := olmv0.ParseConfig(text)
 	if err != nil {

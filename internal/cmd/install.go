@@ -37,7 +37,7 @@ install, and changes nothing about a finished one.`,
 			if err := exclusive(cmd, "watch", "install-mode"); err != nil {
 				return err
 			}
-			if request.Config, err = readConfig(cmd, configFile); err != nil {
+			if request.Config, err = readConfig(cmd, env, configFile); err != nil {
 				return err
 			}
 			if request.Wait = change.wait; !request.Wait && len(request.Operands) > 0 {

@@ -18,7 +18,12 @@ func (e *UsageError) Unwrap() error { return e.error }
 
 func usageError(cmd *cobra.Command, err error) error {
 	explained := advice.On(err)
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+	unknown, isUnknownFlag := errors.AsType[*pflag.NotExistError](err)
+	if isUnknownFlag && cmd.HasSubCommands() && cmd.Flags().NArg() > 0 {
+		// The flag belongs to a subcommand that was misspelled before it.
+		return unknownCommand(cmd, cmd.Flags().Arg(0))
+	}
+	if isUnknownFlag && unknown.GetSpecifiedShortnames() == "" {
 		var flags []string
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if !flag.Hidden {
@@ -38,19 +43,21 @@ func usagef(cmd *cobra.Command, format string, args ...any) error {
 func asGroup(group *cobra.Command) *cobra.Command {
 	group.Args = cobra.ArbitraryArgs
 	group.SuggestionsMinimumDistance = 2
-	// Otherwise a flag of the misspelled subcommand would be what gets reported.
-	group.FParseErrWhitelist.UnknownFlags = true
 	group.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return cmd.Help()
 		}
-		unknown := advice.Errorf("%q has no command %q", cmd.CommandPath(), args[0])
-		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			unknown.Detail("did you mean " + strings.Join(near, " or ") + "?")
-		}
-		return usageError(cmd, unknown)
+		return unknownCommand(cmd, args[0])
 	}
 	return group
+}
+
+func unknownCommand(group *cobra.Command, typed string) error {
+	unknown := advice.Errorf("%q has no command %q", group.CommandPath(), typed)
+	if near := group.SuggestionsFor(typed); len(near) > 0 {
+		unknown.Detail("did you mean " + strings.Join(near, " or ") + "?")
+	}
+	return usageError(group, unknown)
 }
 
 // positional accepts the named arguments, of which those in brackets are optional.

@@ -23,6 +23,7 @@ var _ = DescribeTable("A wrong command line is a usage error, before any kubecon
 	Expect(out.String()).To(BeEmpty())
 },
 	Entry(nil, "instal app --channel x", "did you mean install?"),
+	Entry(nil, "--bogus", "unknown flag: --bogus"),
 	Entry(nil, "create operant", "did you mean operand?"),
 	Entry(nil, "install", "PACKAGE is missing"),
 	Entry(nil, "install app --chanel x", "did you mean --channel?"),

@@ -12,6 +12,8 @@ const frameTime = 100 * time.Millisecond
 type liveStep struct {
 	description, blocker string
 	started              time.Time
+	// results wait for the step to end.
+	results string
 	// paused is set while a prompt has the cursor.
 	paused bool
 	ended  chan struct{}
@@ -59,6 +61,7 @@ func (u *UI) End(err error) {
 			mark = u.colour.red("✗")
 		}
 		_, _ = fmt.Fprintf(u.errOut, "%s %s%s\n", mark, u.live.description, u.colour.faint(u.live.elapsed()))
+		_, _ = io.WriteString(u.out, u.live.results)
 		close(u.live.ended)
 		u.live = nil
 	})

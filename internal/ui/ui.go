@@ -43,8 +43,16 @@ func New(in io.Reader, out, errOut io.Writer) *UI {
 	}
 }
 
-// Result prints a line to standard output.
-func (u *UI) Result(line string) { u.write(u.out, Line(line)+"\n") }
+// Result prints a line to standard output. On a terminal it follows the step that it comes from.
+func (u *UI) Result(line string) {
+	u.update(func() {
+		if u.live != nil {
+			u.live.results += Line(line) + "\n"
+		} else {
+			_, _ = io.WriteString(u.out, Line(line)+"\n")
+		}
+	})
+}
 
 // Noticef prints a line to standard error.
 func (u *UI) Noticef(format string, args ...any) {
@@ -53,11 +61,7 @@ func (u *UI) Noticef(format string, args ...any) {
 
 // write puts text above the live step, if there is one.
 func (u *UI) write(stream io.Writer, text string) {
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
-	u.erase()
-	_, _ = io.WriteString(stream, text)
-	u.draw()
+	u.update(func() { _, _ = io.WriteString(stream, text) })
 }
 
 func isTerminal[S any](stream S) bool {

@@ -96,6 +96,7 @@ var _ = Describe("install", Label("install"), func() {
 		app, _ := publishApp(s, "1.0.0")
 		Expect(s.Run("install", app.Name, "--config-file", s.WriteFile("bad.yaml", "nodeSelecter: {a: b}"))).To(FailWith(`unknown field "nodeSelecter"`))
 		Expect(s.Run("install", app.Name, "--config-file", "absent.yaml")).To(FailWith("absent.yaml", "no such file"))
+		Expect(s.Run("install", app.Name, "--config-file", s.WriteFile("empty.yaml", ""), "--dry-run")).To(Pass(Stderr("is empty")))
 		expectBare(s)
 
 		file := s.WriteFile("config.json", "\ufeff{\r\n\"resources\": {},\r\n\"env\": [{\"name\": \"FROM_FILE\", \"value\": \"1\"}]}\r\n")

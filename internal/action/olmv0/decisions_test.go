@@ -56,6 +56,14 @@ var _ = Describe("The route of an upgrade", func() {
 		Entry("across channels when the Subscription names none", "1.2.0", "", "", 0, "2.0.0 3.0.0"),
 	)
 
+	It("may lead through two channels, which the refusal then shows", func() {
+		refusal := explainNoPath(&graph.NoPathError{Channel: "fast", From: at("1.0.0"), To: at("3.0.0")}, pkg, "ns")
+		Expect(refusal.Fixes).To(HaveExactElements(HaveField("Commands", []string{
+			"kubectl operator upgrade app --channel stable --version 2.0.0 -n ns",
+			"kubectl operator upgrade app --channel fast --version 3.0.0 -n ns",
+		})))
+	})
+
 	DescribeTable("is refused", func(from, channel, version, want string) {
 		Expect(route(from, channel, version, 0)).Error().To(MatchError(ContainSubstring(want)))
 	},

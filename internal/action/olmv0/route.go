@@ -95,6 +95,10 @@ func explainNoPath(noPath *graph.NoPathError, pkg graph.Package, namespace strin
 	if len(explained.Fixes) > 0 {
 		return explained
 	}
+	if first, stop, second, found := detour(pkg, noPath.From, noPath.To); found {
+		return explained.Try(fmt.Sprintf("Go by way of %s.", stop.Version),
+			upgrade("--channel", first, "--version", stop.Version.String()), upgrade("--channel", second, "--version", target))
+	}
 	if reachable := noPath.Reachable; len(reachable) > 0 && noPath.To.Version.GT(noPath.From.Version) {
 		explained.Try("Choose a version that can be reached.", upgrade("--version", reachable[len(reachable)-1].Version.String()))
 	}
@@ -102,6 +106,23 @@ func explainNoPath(noPath *graph.NoPathError, pkg graph.Package, namespace strin
 		fmt.Sprintf("To get %s regardless, reinstall. CRDs and custom resources stay, but read the release notes: the publisher does not vouch for this step.", target),
 		advice.Plugin("uninstall", pkg.Name, "--operand-strategy=ignore", "-n", namespace),
 		advice.Plugin("install", pkg.Name, "--channel", holding, "--version", target, "-n", namespace))
+}
+
+// detour finds a stop in one channel from which another channel leads to the target.
+func detour(pkg graph.Package, from, to graph.Entry) (first string, stop graph.Entry, second string, found bool) {
+	channels := pkg.PreferredChannels()
+	for _, one := range channels {
+		// A broken channel has no path.
+		path, _ := pkg.Path(one.Name, from)
+		for _, stop := range slices.Backward(path) {
+			for _, other := range channels {
+				if _, err := pkg.PathTo(other.Name, stop, to); err == nil {
+					return one.Name, stop, other.Name, true
+				}
+			}
+		}
+	}
+	return "", graph.Entry{}, "", false
 }
 
 func explainRoute(err error, pkg graph.Package, version graph.Selector, namespace string) error {
