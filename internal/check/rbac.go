@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,7 +39,8 @@ func gained(where string, before, after []rbacv1.PolicyRule) []string {
 	for _, rule := range uncovered {
 		subject := strings.Join(rule.NonResourceURLs, ", ")
 		if len(rule.Resources) > 0 {
-			subject = schema.GroupResource{Group: rule.APIGroups[0], Resource: rule.Resources[0]}.String()
+			resource, subresource, _ := strings.Cut(rule.Resources[0], "/")
+			subject = path.Join(schema.GroupResource{Group: rule.APIGroups[0], Resource: resource}.String(), subresource)
 		}
 		if len(rule.ResourceNames) > 0 {
 			subject += " named " + rule.ResourceNames[0]

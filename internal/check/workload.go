@@ -29,7 +29,8 @@ func Selectors(csv *v1alpha1.ClusterServiceVersion, live []*appsv1.Deployment) [
 					"now: " + metav1.FormatLabelSelector(deployment.Spec.Selector),
 					"new: " + metav1.FormatLabelSelector(next.Spec.Selector),
 				},
-				Fix: advice.Do("Once the new CSV exists (--skip-preflight="+string(CodeSelector)+" --wait=false), delete the Deployment. OLM recreates it; the operator restarts.",
+				Fix: advice.Do(fmt.Sprintf("Start this hop with --version %s --skip-preflight=%s --wait=false. Once its CSV exists, delete the Deployment, and OLM recreates it.",
+					csv.Spec.Version, CodeSelector),
 					advice.Kubectl("delete", "deployment", deployment.Name, "-n", deployment.Namespace)),
 			})
 		}

@@ -82,8 +82,14 @@ func newDuration(target *time.Duration, initial time.Duration) *flagValue {
 	return value
 }
 
+// bindVersion refuses an empty value, since an unset shell variable must not lift a limit.
 func bindVersion(flags *pflag.FlagSet, target *graph.Selector, usage string) {
-	flags.VarP(parsed(target, "version", graph.ParseSelector), "version", "v", usage)
+	flags.VarP(parsed(target, "version", func(text string) (graph.Selector, error) {
+		if text == "" {
+			return graph.Selector{}, errors.New("it is empty")
+		}
+		return graph.ParseSelector(text)
+	}), "version", "v", usage)
 }
 
 func bindApproval(flags *pflag.FlagSet, target *v1alpha1.Approval, usage string) {

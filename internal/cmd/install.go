@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
 func newInstall(env *env) *cobra.Command {
@@ -51,7 +52,8 @@ install, and changes nothing about a finished one.`,
 	}
 	flags := cmd.Flags()
 	flags.VarP(trimmed(&request.Channel), "channel", "c", "Channel to follow (default: the package's default, or the only one with the version)")
-	bindVersion(flags, &request.Version, "Version to install, or a range such as 1.4.x (default: the channel's head)")
+	// Existing scripts pass an empty version for the newest.
+	flags.VarP(parsed(&request.Version, "version", graph.ParseSelector), "version", "v", "Version to install, or a range such as 1.4.x (default: the channel's head)")
 	bindApproval(flags, &request.Approval, "Whether later upgrades wait for you (default Manual)")
 	flags.Var(parsed(&request.Catalog, "[namespace/]name", catalog.ParseRef), "catalog", "Catalog to install from (default: the one of highest priority)")
 	flags.BoolVar(&request.CreateNamespace, "create-namespace", false, "Create the namespace if it is missing")

@@ -23,10 +23,11 @@ func newListOperands(env *env) *cobra.Command {
 		Args: positional("PACKAGE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
-				operands, err := olmv0.ListOperands(ctx, cluster, cluster.Namespace, args[0])
+				operands, findings, err := olmv0.ListOperands(ctx, cluster, cluster.Namespace, args[0])
 				if err != nil {
 					return err
 				}
+				env.ui.Note(findings...)
 				return ui.List(env.ui, output, ui.Listing[row]{
 					Items: operands, Document: kube.ObjectList(operands), Name: ui.ObjectName,
 					Columns: []ui.Column[row]{

@@ -42,6 +42,7 @@ var _ = DescribeTable("A wrong command line is a usage error, before any kubecon
 	Entry(nil, "upgrade", "--all"),
 	Entry(nil, "upgrade app --all", "--all"),
 	Entry(nil, "upgrade --all -v 1.0.0", "cannot be combined"),
+	Entry(nil, "upgrade app --version=", "it is empty"),
 	Entry(nil, "upgrade app --steps 0", "1 or more"),
 	Entry(nil, "approve -v 1.0.0", "needs a PACKAGE"),
 	Entry(nil, "uninstall app -s keep", "abort, ignore, delete"),

@@ -135,24 +135,31 @@ func (o Operator) objectsTo(change Change) string {
 	}
 }
 
-// BestWaitingPlan returns the plan to approve for a package, or nil. Of those
-// that are not stale it takes the one that changes least, then the one that
-// the Subscription refers to, then the newest.
+// BestWaitingPlan returns the first of FittingPlans, or nil.
 func (n Namespace) BestWaitingPlan(pkg string) *v1alpha1.InstallPlan {
+	if fitting := n.FittingPlans(pkg); len(fitting) > 0 {
+		return fitting[0]
+	}
+	return nil
+}
+
+// FittingPlans returns the waiting plans for a package that are not stale:
+// first the one that changes least, then the one that the Subscription refers
+// to, then the newest.
+func (n Namespace) FittingPlans(pkg string) []*v1alpha1.InstallPlan {
 	subscription := n.Operator(pkg).Subscription()
 	if subscription == nil {
 		return nil
 	}
 	var fitting []*v1alpha1.InstallPlan
 	for _, plan := range n.InstallPlans {
+		if !IsWaiting(plan) {
+			continue
+		}
 		// Until currentCSV names the bundle, OLM would take its CSV for an orphan.
-		change, lists := ChangeTo(plan, pkg)
-		if lists && IsWaiting(plan) && change.Name == subscription.Status.CurrentCSV && n.Staleness(plan) == "" {
+		if change, lists := ChangeTo(plan, pkg); lists && change.Name == subscription.Status.CurrentCSV && n.Staleness(plan) == "" {
 			fitting = append(fitting, plan)
 		}
-	}
-	if len(fitting) == 0 {
-		return nil
 	}
 	rank := func(plan *v1alpha1.InstallPlan) []int {
 		unreferenced := 1
@@ -161,5 +168,6 @@ func (n Namespace) BestWaitingPlan(pkg string) *v1alpha1.InstallPlan {
 		}
 		return []int{len(Changes(plan)), unreferenced, -plan.Spec.Generation}
 	}
-	return slices.MinFunc(fitting, func(a, b *v1alpha1.InstallPlan) int { return slices.Compare(rank(a), rank(b)) })
+	slices.SortFunc(fitting, func(a, b *v1alpha1.InstallPlan) int { return slices.Compare(rank(a), rank(b)) })
+	return fitting
 }

@@ -35,6 +35,12 @@ func ParseValues(text []byte) (*unstructured.Unstructured, error) {
 	if len(values.Object) == 0 {
 		return nil, errors.New("it is empty")
 	}
+	if values.IsList() {
+		return nil, advice.Errorf("it holds a list, not one object").Try("Restore saved operands with kubectl create -f.")
+	}
+	if _, _, err := unstructured.NestedString(values.Object, "metadata", "name"); err != nil {
+		return nil, errors.New("metadata.name must be text: put it in quotes")
+	}
 	return values, nil
 }
 
@@ -62,6 +68,9 @@ func (r Recipe) Build(types []Type, examples []Example) (*unstructured.Unstructu
 		if err := setting.Apply(object, chosen.schemaOf(object)); err != nil {
 			return nil, Type{}, fmt.Errorf("--set %s: %w", setting, err)
 		}
+	}
+	if r.Name == "" && object.GetName() == "" && object.GetGenerateName() != "" {
+		return nil, Type{}, advice.Errorf("generateName would make another object on every run").Try("Give it a name with --name.")
 	}
 	object.SetName(cmp.Or(r.Name, object.GetName(), strings.ToLower(chosen.Kind.Kind)))
 	return object, chosen, nil
@@ -143,9 +152,11 @@ func (r Recipe) chooseExample(chosen Type, all []Example, name string) (*unstruc
 	}
 }
 
+// stripServerFields also drops the owners, which a saved object has usually outlived:
+// the garbage collector would delete it at once.
 func stripServerFields(object *unstructured.Unstructured) {
 	unstructured.RemoveNestedField(object.Object, "status")
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"} {
+	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences", "deletionTimestamp"} {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
 }

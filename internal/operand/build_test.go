@@ -124,7 +124,7 @@ var _ = Describe("Build", func() {
 		Entry("from the only example", operand.Recipe{Kind: "WG"}, "", small, `metadata: {name: small}, spec: {size: 1, tag: x}`),
 		Entry("from a chosen one, renamed", operand.Recipe{Kind: "widgets.g/big", Name: "mine"}, "", both, `metadata: {name: mine}, spec: {size: 9}`),
 		Entry("with fields merged in", operand.Recipe{Kind: "widget"}, "spec: {size: 2}", small, `metadata: {name: small}, spec: {size: 2, tag: x}`),
-		Entry("from a saved object", operand.Recipe{}, "kind: Widget\napiVersion: g/v1\nmetadata: {name: saved, uid: u}", both, `metadata: {name: saved}`),
+		Entry("from a saved object", operand.Recipe{}, "kind: Widget\napiVersion: g/v1\nmetadata: {name: saved, uid: u, ownerReferences: [{uid: gone}]}", both, `metadata: {name: saved}`),
 	)
 
 	DescribeTable("does not guess", func(kind, examples, want string) {
@@ -136,3 +136,21 @@ var _ = Describe("Build", func() {
 		Entry("at broken JSON", "widget", "[{", "not valid JSON"),
 	)
 })
+
+var _ = DescribeTable("A file is refused", func(text, want string) {
+	Expect(operand.ParseValues([]byte(text))).Error().To(MatchError(ContainSubstring(want)))
+},
+	Entry("when empty", "# nothing", "empty"),
+	Entry("when it is a List", "{kind: List, items: []}", "a list"),
+	Entry("when its name is a number", "metadata: {name: 123}", "in quotes"),
+)
+
+var _ = DescribeTable("A live object fulfils", func(wanted string, want bool) {
+	live, _ := operand.ParseValues([]byte(`spec: {tag: a, size: 1, nodes: [{id: a, port: 80}]}`))
+	parsed, _ := operand.ParseValues([]byte(wanted))
+	Expect(operand.Fulfils(live, parsed)).To(Equal(want))
+},
+	Entry("one without its defaults", `spec: {nodes: [{id: a}]}`, true),
+	Entry("not an emptied value", `spec: {tag: ""}`, false),
+	Entry("not a shorter list", `spec: {nodes: []}`, false),
+)

@@ -26,7 +26,7 @@ func (o *OperatorListOperands) Run(ctx context.Context, packageName string) (*un
 	if o.configuration == nil || o.configuration.Client == nil || o.configuration.Namespace == "" {
 		return nil, errors.New("the Configuration needs a Client and a Namespace: set them, or call Load")
 	}
-	operands, err := olmv0.ListOperands(ctx, o.configuration.Client, o.configuration.Namespace, packageName)
+	operands, _, err := olmv0.ListOperands(ctx, o.configuration.Client, o.configuration.Namespace, packageName)
 	if err != nil {
 		return nil, err
 	}

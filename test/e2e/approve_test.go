@@ -39,6 +39,16 @@ var _ = Describe("approve and wait", Label("approve"), func() {
 		Expect(s.Subscription(app.Name).Generation).To(Equal(created.Generation), "the spec is the GitOps tool's")
 	})
 
+	It("does not call an operator ready while one of its CRDs is missing", func() {
+		widget := s.CRD("Widget")
+		app := s.Package("app", fixture.Owns(widget)).Channel("stable", "1.0.0")
+		s.InstallPinned(s.Publish(app), app.Name, app.CSV("1.0.0"))
+		s.Pause(OLMOperator)
+		s.Delete(widget.Definition())
+
+		Expect(s.Run("wait", app.Name, "--timeout", "8s")).To(FailWith("CRD " + widget.Name() + " to be established"))
+	})
+
 	It("waits from before the Subscription exists, and takes a pin for ready", func() {
 		widget := s.CRD("Widget")
 		app := s.Package("app", fixture.Owns(widget)).Channel("stable", "1.0.0", "1.1.0")

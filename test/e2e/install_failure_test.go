@@ -4,6 +4,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	. "github.com/kubectl-operator/kubectl-operator/test/e2e/harness"
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
@@ -44,6 +46,19 @@ var _ = Describe("a failing install", Label("install"), func() {
 
 		Expect(s.Run("install", app.Name, "--timeout", "8s")).To(FailWith("timed out after 8s", "catalog operator"))
 		expectBare(s)
+	})
+
+	It("keeps a new namespace that someone has begun to use", func() {
+		app := s.Package("app", fixture.MissingBundleImage()).Channel("stable", "1.0.0")
+		s.Global().Publish(app)
+		there := s.In(s.Name("new"))
+
+		install := there.Start("install", app.Name, "--create-namespace", "-t", "15s").AwaitOutput("Check and approve")
+		precious := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "precious"}}
+		there.Create(precious)
+		Expect(install.Wait()).To(FailWith("it holds Secret " + there.Namespace + "/precious"))
+		Expect(hasNamespace(s, there.Namespace)).To(BeTrue())
+		expectBare(there)
 	})
 
 	It("does not approve manifests that the cluster would refuse", func() {

@@ -86,6 +86,7 @@ var _ = Describe("operands", Label("operands"), func() {
 		Expect(create(s, "--set", "spec.sise=1")).To(FailWith("did you mean size?"))
 		Expect(create(s, "--set", "spec.size=10", "--dry-run=server")).To(FailWith("less than or equal to 9"))
 		Expect(create(s.WithStdin("spec: {sise: 1}"), "-f", "-")).To(FailWith(`unknown field "spec.sise"`))
+		Expect(create(s.WithStdin("metadata: {namespace: far}"), "-f", "-", "-n", s.Namespace)).To(FailWith(`the file says namespace "far"`))
 		Expect(create(s, "--dry-run", "-o", "yaml")).To(Pass(Stdout("name: sample", "namespace: "+s.Namespace)))
 		Expect(spec(s, "sample")).To(FailWith("not found"))
 

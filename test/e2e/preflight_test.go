@@ -74,14 +74,14 @@ var _ = Describe("the preflight of an upgrade", Label("preflight"), func() {
 	})
 
 	It("stops for a changed selector, and its remedy works", func() {
-		app := s.Package("app").Channel("stable", "1.0.0", "2.0.0").Version("2.0.0", fixture.Selector("generation", "two"))
+		app := s.Package("app").Channel("stable", "1.0.0", "2.0.0", "3.0.0").Version("2.0.0", fixture.Selector("generation", "two"))
 		s.InstallPinned(s.Publish(app), app.Name, app.CSV("1.0.0"))
 
 		refusal := s.Run("upgrade", app.Name)
-		Expect(refusal).To(FailWith("selector of Deployment "+app.Deployment(), "generation=two"))
+		Expect(refusal).To(FailWith("selector of Deployment "+app.Deployment(), "generation=two", "--version 2.0.0 --skip-preflight=deployment-selector --wait=false"))
 		expectRunning(s, app.CSV("1.0.0"))
 
-		Expect(s.Run("upgrade", app.Name, "--skip-preflight=deployment-selector", "--wait=false")).To(Pass())
+		Expect(s.Run("upgrade", app.Name, "--version", "2.0.0", "--skip-preflight=deployment-selector", "--wait=false")).To(Pass())
 		Eventually(s.CSVPhase).WithArguments(app.CSV("1.0.0")).Should(Equal(v1alpha1.CSVPhaseReplacing))
 		runHints(s, refusal)
 		Expect(s.Run("wait", app.Name, "-v", "2.0.0")).To(Pass())

@@ -32,6 +32,21 @@ var _ = Describe("uninstall among other operators", Label("uninstall"), func() {
 		Expect([]bool{s.Exists(stray), tenant.Exists(theirs), hasCRD(s, policy)}).To(Equal([]bool{true, false, false}))
 	})
 
+	It("keeps the data of an installation that has no CSV yet", func() {
+		widget := s.CRD("Widget")
+		app := s.Package("app", fixture.Owns(widget)).Channel("stable", "1.0.0")
+		catalog, next := s.Global().Publish(app), s.In(s.NewNamespace("next"))
+		s.CreateOperatorGroup("all")
+		s.InstallPinned(catalog, app.Name, app.CSV("1.0.0"))
+		next.CreateOperatorGroup("own", next.Namespace)
+		next.Subscribe(catalog, app.Name, Manual())
+		theirs := next.CreateOperand(widget, "theirs", `{}`)
+
+		Expect(s.Run("uninstall", app.Name, "--delete-add", "-y")).To(Pass(Stderr(next.Namespace + " also manages it")))
+		Expect(next.Exists(theirs)).To(BeTrue())
+		expectBare(s)
+	})
+
 	It("refuses to remove a dependency, and keeps its CRD and group when overruled", func() {
 		store := s.CRD("Store")
 		db, app := s.Package("db", fixture.Owns(store)).Channel("stable", "1.0.0"), s.Package("app", fixture.RequiresAPI(store)).Channel("stable", "1.0.0")

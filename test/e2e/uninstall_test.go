@@ -63,6 +63,8 @@ var _ = Describe("uninstall", Label("uninstall"), func() {
 		Expect(s.Run("uninstall", app.Name, "-s", "ignore")).To(Pass(Stdout(fmt.Sprintf(`widget "data/%s" orphaned`, s.Namespace))))
 		Expect(s.Exists(data)).To(BeTrue())
 		Expect(s.Run("uninstall", app.Name, "--delete-crds")).To(FailWith("--yes"))
+		Expect(s.Run("uninstall", app.Name, "--delete-operator-groups", "--wait=false")).To(Pass())
+		Expect(s.Run("list-operands", app.Name)).To(Pass(Stdout("data"), Stderr("may be more operands")))
 		Expect(s.Run("install", app.Name)).To(Pass())
 		Expect(s.Run("list-operands", app.Name, "-o", "jsonpath={.items[*].metadata.uid}")).To(Pass(Stdout(string(data.GetUID()))))
 
@@ -99,7 +101,8 @@ var _ = Describe("uninstall", Label("uninstall"), func() {
 	It("keeps the operator while a finalizer hangs, and names both", func() {
 		install()
 		data := s.CreateOperand(widget, "data", `{}`, "example.com/backup")
-		Expect(s.Run("uninstall", app.Name, "-X", "-y", "--timeout", "6s")).To(FailWith("kept the operator", s.Namespace+"/data", "example.com/backup"))
+		Expect(s.Run("uninstall", app.Name, "-X", "-y", "--timeout", "6s")).
+			To(And(FailWith("kept the operator", s.Namespace+"/data", "example.com/backup"), StdoutShould(BeEmpty())))
 		expectRunning(s, app.CSV("1.0.0"))
 		Expect(s.Subscription(app.Name)).NotTo(BeNil())
 

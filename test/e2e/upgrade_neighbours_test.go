@@ -94,6 +94,19 @@ var _ = Describe("upgrade among other operators", Label("upgrade"), func() {
 		Expect(s.Run("upgrade", "--all")).To(And(FailWith(b.Name+" is kept back", "from 2.0.0 to 9.0.0"), Stdout(resultLine(a, "unchanged", "1.2.0"))))
 	})
 
+	It("keeps to --steps with --all, although one operator has a plan of its own", func() {
+		a, b := s.Package("a").Channel("stable", "1.0.0", "1.1.0", "1.2.0"), s.Package("b").Channel("stable", "1.0.0").Channel("next", "1.0.0", "1.1.0")
+		pinTogether(a, b)
+		s.AwaitPendingPlan(a.CSV("1.1.0"))
+		second := s.Subscription(b.Name)
+		s.Update(second, func() { second.Spec.Channel = "next" })
+		s.AwaitSubscription(b.Name, HaveField("Status.CurrentCSV", b.CSV("1.1.0")))
+
+		Expect(s.Run("upgrade", "--all", "--steps", "1")).To(Pass())
+		expectRunning(s, a.CSV("1.1.0"), b.CSV("1.1.0"))
+		Expect(s.Run("upgrade", "--all", "-n", s.Name("absent"))).To(FailWith("does not exist"))
+	})
+
 	It("says which dependent holds an operator back, and moves both with --all", func() {
 		db := s.Package("db").Channel("stable", "1.0.0", "2.0.0", "3.0.0")
 		app := s.Package("app").Channel("stable", "1.0.0", "2.0.0").

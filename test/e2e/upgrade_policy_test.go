@@ -49,6 +49,25 @@ var _ = Describe("upgrade and the approval policy", Label("upgrade"), func() {
 		expectPinned(s, app.CSV("1.1.0"), app.CSV("1.2.0"))
 	})
 
+	It("does not hand a plan that fails the preflight over to Automatic", func() {
+		app := s.Package("app").Channel("stable", "1.0.0", "2.0.0").Version("2.0.0", fixture.InstallModes(fixture.AllNamespaces))
+		s.InstallPinned(s.Publish(app), app.Name, app.CSV("1.0.0"))
+
+		Expect(s.Run("upgrade", app.Name, "-a", "Automatic", "-v", "1.0.0")).To(FailWith("install mode OwnNamespace"))
+		Expect(s.Subscription(app.Name)).To(havePolicy("Manual"))
+		expectPinned(s, app.CSV("1.0.0"), app.CSV("2.0.0"))
+	})
+
+	It("pins an operator that is failing", func() {
+		app := s.Package("app", fixture.MissingOperatorImage()).Channel("stable", "1.0.0")
+		s.CreateOperatorGroup("own", s.Namespace)
+		s.Subscribe(s.Publish(app), app.Name)
+		s.AwaitCSV(app.CSV("1.0.0"), "Installing")
+
+		Expect(s.Run("upgrade", app.Name, "-a", "Manual", "--timeout", "8s")).To(FailWith("timed out"))
+		Expect(s.Subscription(app.Name)).To(havePolicy("Manual"))
+	})
+
 	It("restores Automatic after a switch of channel, but pins at a version", func() {
 		app := s.Package("app").Channel("v1", "1.0.0").Channel("v2", "1.0.0", "2.0.0").Channel("v3", "2.0.0", "3.0.0", "3.1.0")
 		automatic(app, "v1", "1.0.0")

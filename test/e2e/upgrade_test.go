@@ -96,6 +96,19 @@ var _ = Describe("upgrade", Label("upgrade"), func() {
 		Expect(s.InstallPlans()).NotTo(ContainElement(HaveField("Spec.ClusterServiceVersionNames", ContainElement(app.CSV("1.1.0")))))
 	})
 
+	It("does not fall back to the starting version when the CSV was deleted", func() {
+		app, catalog := publishApp(s, "1.0.0", "1.1.0")
+		s.InstallPinned(catalog, app.Name, app.CSV("1.0.0"))
+		Expect(s.Run("upgrade", app.Name)).To(Pass())
+		s.Delete(s.CSV(app.CSV("1.1.0")))
+
+		for _, verb := range []string{"install", "upgrade", "approve"} {
+			Expect(s.Run(verb, app.Name)).To(FailWith(app.CSV("1.1.0") + " has been deleted"))
+		}
+		runHints(s, s.Run("upgrade", app.Name))
+		expectRunning(s, app.CSV("1.1.0"))
+	})
+
 	It("stops at a hop that does not come up, and says why", func() {
 		app := s.Package("app").Channel("stable", "1.0.0", "1.1.0", "1.2.0").Version("1.1.0", fixture.MissingOperatorImage())
 		s.InstallPinned(s.Publish(app), app.Name, app.CSV("1.0.0"))

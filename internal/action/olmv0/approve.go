@@ -34,7 +34,7 @@ func PlanApprove(ctx context.Context, cluster *kube.Cluster, request ApproveRequ
 	if err != nil {
 		return nil, err
 	}
-	if _, err := soleSubscription(operator); err != nil {
+	if _, err := intactSubscription(operator); err != nil {
 		return nil, err
 	}
 	m := &mover{session: newSession(cluster, state.Name, request.Rules), pkg: request.Package, explain: true}

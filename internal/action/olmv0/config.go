@@ -9,6 +9,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
@@ -32,7 +33,11 @@ func ParseConfig(text []byte) (v1alpha1.SubscriptionConfig, error) {
 		v1alpha1.SubscriptionConfig
 		Wrapped *v1alpha1.SubscriptionConfig `json:"config"`
 	}
-	if err := kube.DecodeOne(text, &file); err != nil || file.Wrapped == nil {
+	err := kube.DecodeOne(text, &file)
+	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) {
+		err = errors.New("a size or an amount of CPU has a unit that Kubernetes does not know: write 512Mi, 1G or 250m")
+	}
+	if err != nil || file.Wrapped == nil {
 		return file.SubscriptionConfig, err
 	}
 	if !isZero(&file.SubscriptionConfig) {

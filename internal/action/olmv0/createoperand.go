@@ -9,7 +9,6 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -38,6 +37,9 @@ func ListExamples(ctx context.Context, cluster *kube.Cluster, pkg string) ([]ope
 
 // PlanCreateOperand plans the creation of one custom resource.
 func PlanCreateOperand(ctx context.Context, cluster *kube.Cluster, pkg string, recipe operand.Recipe) (*plan.Plan, error) {
+	if file := recipe.Values; file != nil && cluster.NamespaceGiven && file.GetNamespace() != "" && file.GetNamespace() != cluster.Namespace {
+		return nil, fmt.Errorf("the file says namespace %q, and -n says %q", file.GetNamespace(), cluster.Namespace)
+	}
 	csv, scope, err := servingCSV(ctx, cluster, cluster.Namespace, pkg)
 	if err != nil {
 		return nil, err
@@ -49,7 +51,7 @@ func PlanCreateOperand(ctx context.Context, cluster *kube.Cluster, pkg string, r
 	step := createOperand(cluster, object)
 	if existing, err := findNamesake(ctx, cluster, object); err != nil {
 		return nil, err
-	} else if existing != nil && !equality.Semantic.DeepDerivative(object.Object, existing.Object) {
+	} else if existing != nil && !operand.Fulfils(existing, object) {
 		return nil, advice.Errorf("%s already exists, with other values", kube.RefTo(object)).Try("Choose another name with --name.")
 	} else if existing != nil {
 		step.Try = nil

@@ -190,3 +190,8 @@ var _ = Describe("A removal", func() {
 		Entry("any installation, if it is cluster-scoped", olm.NewScope("other", "other"), "", "app in namespace other also manages it"),
 	)
 })
+
+var _ = It("explains a quantity with the wrong unit", func() {
+	_, err := ParseConfig([]byte("resources: {limits: {memory: 512MB}}"))
+	Expect(err).To(MatchError(ContainSubstring("write 512Mi")))
+})

@@ -103,7 +103,7 @@ func (in *installation) begin(ctx context.Context, suggested *corev1.Namespace) 
 		return err
 	}
 	if namespace != nil {
-		in.create(namespace, in.mover.removeIfUnused)
+		in.create(namespace, in.mover.removeIfEmpty)
 	}
 	scope, err := in.settleGroup(ctx)
 	if err != nil {
@@ -230,16 +230,12 @@ func (in *installation) finish(subscription *v1alpha1.Subscription, name string,
 	if err := in.planOperands(csv, scope); err != nil {
 		return err
 	}
-	if olm.IsHeld(subscription) {
-		in.plan.Add(in.mover.release(subscription, olm.IntendedApproval(subscription)))
-		in.plan.Aftermath = append(in.plan.Aftermath, heldFix())
-	}
-	if olm.IntendedApproval(subscription) == v1alpha1.ApprovalAutomatic && len(withPolicy(in.state, v1alpha1.ApprovalManual, in.request.Package)) == 0 {
-		in.plan.Add(in.mover.handOver(in.state, []string{in.request.Package}, moving))
+	if olm.IntendedApproval(subscription) == v1alpha1.ApprovalAutomatic {
+		back := &handOver{session: in.mover.session, before: in.state, packages: []string{in.request.Package}, moving: moving}
+		if olm.IsHeld(subscription) {
+			back.held = append(back.held, subscription)
+		}
+		back.addTo(in.plan)
 	}
 	return nil
-}
-
-func heldFix() advice.Fix {
-	return advice.Do("The Subscription stays on Manual approval until a run finishes, so that OLM approves nothing unchecked.")
 }

@@ -3,6 +3,7 @@ package olmv0
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -14,7 +15,7 @@ import (
 
 // resume plans what remains of an install whose Subscription exists, which may be nothing.
 func (in *installation) resume(ctx context.Context, operator olm.Operator) error {
-	subscription, err := soleSubscription(operator)
+	subscription, err := intactSubscription(operator)
 	if err != nil {
 		return err
 	}
@@ -70,34 +71,14 @@ func (in *installation) chooseSubscribed(ctx context.Context, subscription *v1al
 	return nil
 }
 
-// soleSubscription returns the one Subscription that an operator needs to be installed or upgraded.
-func soleSubscription(operator olm.Operator) (*v1alpha1.Subscription, error) {
-	switch len(operator.Subscriptions) {
-	case 1:
-		return operator.Subscription(), nil
-	case 0:
-		csv := operator.CSV()
-		return nil, advice.Errorf("%s is installed in namespace %q without a Subscription, and OLM does not take it over", csv.Name, operator.Namespace).
-			Try("Remove it, keeping its data, and install it again.",
-				advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", operator.Namespace),
-				advice.Plugin("install", operator.Package, "--version", csv.Spec.Version.String(), "-n", operator.Namespace))
-	default:
-		several := advice.Errorf("package %q has several Subscriptions in namespace %q", operator.Package, operator.Namespace)
-		for _, subscription := range operator.Subscriptions {
-			several.Detail(subscription.Name)
-		}
-		return nil, several.Try("Delete all but one.", advice.Kubectl("get", "subscriptions.operators.coreos.com", "-n", operator.Namespace))
-	}
-}
-
 // refuseChanges keeps install from altering an operator that is there, and names the command that does.
 func (r InstallRequest) refuseChanges(operator olm.Operator) error {
 	subscription := operator.Subscription()
 	differs := func(how string, args ...any) *advice.Error {
 		return advice.Errorf("operator %q is already installed in namespace %q, %s", operator.Package, operator.Namespace, fmt.Sprintf(how, args...))
 	}
-	upgrade := func(flag, value string) string {
-		return advice.Plugin("upgrade", operator.Package, flag, value, "-n", operator.Namespace)
+	upgrade := func(flags ...string) string {
+		return advice.Plugin(slices.Concat([]string{"upgrade", operator.Package}, flags, []string{"-n", operator.Namespace})...)
 	}
 	edit := advice.Kubectl("edit", "subscriptions.operators.coreos.com", subscription.Name, "-n", operator.Namespace)
 	policy, config := olm.IntendedApproval(subscription), mergeConfig(r.Config, r.Env)
@@ -109,7 +90,11 @@ func (r InstallRequest) refuseChanges(operator olm.Operator) error {
 	case operator.CSV() != nil && !r.isMetBy(operator):
 		return differs("at version %s", operator.CSV().Spec.Version).Try("Upgrade it instead.", upgrade("--version", r.Version.String()))
 	case r.Approval != "" && r.Approval != policy:
-		return differs("with %s approval", policy).Try("Change the policy.", upgrade("--approval", string(r.Approval)))
+		if operator.CSV() == nil {
+			return differs("with %s approval", policy).Try("Change the policy in the Subscription.", edit)
+		}
+		return differs("with %s approval", policy).
+			Try("Change the policy.", upgrade("--approval", string(r.Approval), "--version", operator.CSV().Spec.Version.String()))
 	case config != nil && !equality.Semantic.DeepEqual(config, subscription.Spec.Config):
 		return differs("with another config").Try("Change the config in the Subscription.", edit)
 	default:

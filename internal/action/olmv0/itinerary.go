@@ -75,7 +75,7 @@ func (s *session) chart(ctx context.Context, reader *catalog.Reader, state olm.N
 
 // startingPoint returns the bundle that is installed, or that an approved plan is installing right now.
 func startingPoint(state olm.Namespace, operator olm.Operator) (*v1alpha1.Subscription, graph.Entry, error) {
-	subscription, err := soleSubscription(operator)
+	subscription, err := intactSubscription(operator)
 	if err != nil {
 		return nil, graph.Entry{}, err
 	}

@@ -26,7 +26,7 @@ type mover struct {
 	approved *v1alpha1.InstallPlan
 	// settled is set once the operator has been seen to run, until the next approval.
 	settled bool
-	// agreed holds the CSVs of other operators that the user said yes to.
+	// agreed holds the CSVs of other operators that the user said yes to, or that --all has on its routes.
 	agreed []string
 }
 
@@ -111,7 +111,7 @@ func (m *mover) vet(ctx context.Context, run *plan.Run, waiting *v1alpha1.Instal
 	if err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(m.unnamed(waiting), func(change olm.Change) bool { return slices.Contains(m.agreed, change.Name) })
+	others := m.unnamed(waiting)
 	if len(others) == 0 {
 		return nil
 	}
@@ -131,6 +131,20 @@ func (m *mover) vet(ctx context.Context, run *plan.Run, waiting *v1alpha1.Instal
 // unnamed returns a plan's changes to other operators that the user has not named.
 func (m *mover) unnamed(waiting *v1alpha1.InstallPlan) []olm.Change {
 	return slices.DeleteFunc(olm.Changes(waiting), func(change olm.Change) bool {
-		return change.Package == m.pkg || change.Dependency || slices.Contains(m.rules.AlsoUpgrade, change.Package)
+		return change.Package == m.pkg || change.Dependency ||
+			slices.Contains(m.rules.AlsoUpgrade, change.Package) || slices.Contains(m.agreed, change.Name)
 	})
+}
+
+// choosePlan returns the waiting plan to vet, or nil. That is the one that
+// changes least, unless a wider one holds only agreed hops: leaving those for
+// later would tie them to this operator's next hop.
+func (m *mover) choosePlan(state olm.Namespace) *v1alpha1.InstallPlan {
+	var chosen *v1alpha1.InstallPlan
+	for _, fitting := range state.FittingPlans(m.pkg) {
+		if chosen == nil || (len(m.agreed) > 0 && len(m.unnamed(fitting)) == 0 && len(olm.Changes(fitting)) > len(olm.Changes(chosen))) {
+			chosen = fitting
+		}
+	}
+	return chosen
 }

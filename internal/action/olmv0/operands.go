@@ -9,26 +9,33 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/operand"
 )
 
 // ListOperands returns the custom resources within an operator's scope, whatever state it is in.
-func ListOperands(ctx context.Context, c client.Client, namespace, pkg string) ([]*unstructured.Unstructured, error) {
+func ListOperands(ctx context.Context, c client.Client, namespace, pkg string) ([]*unstructured.Unstructured, []check.Finding, error) {
 	state, err := readObjects(ctx, c, namespace, false)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	operator := state.Operator(pkg)
 	types, err := operandTypes(ctx, c, operator)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !operator.Exists() && len(types) == 0 {
-		return nil, notInstalled(ctx, c, state, pkg)
+		return nil, nil, notInstalled(ctx, c, state, pkg)
 	}
-	return operand.Find(ctx, c, state.ScopeOf(operator), types...)
+	var findings []check.Finding
+	scope := state.ScopeOf(operator)
+	if len(state.Groups) == 0 && !scope.All {
+		findings = append(findings, check.Warnf(codeOperands, "namespace %q has no OperatorGroup, so there may be more operands outside %s", namespace, quoted(scope.Targets)))
+	}
+	operands, err := operand.Find(ctx, c, scope, types...)
+	return operands, findings, err
 }
 
 // operandTypes returns the types that an operator's CSVs own, and those that

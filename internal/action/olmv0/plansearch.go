@@ -87,7 +87,7 @@ func (s *planSearch) look(state olm.Namespace) (found, outdated *v1alpha1.Instal
 			return approved, nil, true, s.refuseUnwanted(change.Traits, "OLM is already installing")
 		}
 	}
-	if best := state.BestWaitingPlan(s.pkg); best != nil {
+	if best := s.choosePlan(state); best != nil {
 		change, _ := olm.ChangeTo(best, s.pkg)
 		if s.wanted.name != "" && change.Name != s.wanted.name && len(s.discarded) < mostReplacements {
 			return nil, best, true, nil

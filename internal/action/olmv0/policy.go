@@ -39,13 +39,16 @@ func (s *session) update(subscription *v1alpha1.Subscription, description string
 	}
 }
 
-// hold adds the step that puts a Subscription on Manual for the time of an upgrade.
-func (s *session) hold(p *plan.Plan, subscription *v1alpha1.Subscription, intended v1alpha1.Approval) {
+// hold adds the step that puts a Subscription on Manual. If it is provisional, an early failure undoes it.
+func (s *session) hold(p *plan.Plan, subscription *v1alpha1.Subscription, intended v1alpha1.Approval, provisional bool) {
 	description := fmt.Sprintf("Hold Subscription %s on Manual approval", subscription.Name)
 	if intended == v1alpha1.ApprovalManual {
 		description = fmt.Sprintf("Set Subscription %s to Manual approval", subscription.Name)
 	}
 	p.Add(s.update(subscription, description, func(sub *v1alpha1.Subscription) { holdOnManual(sub, intended) }))
+	if !provisional {
+		return
+	}
 	p.Finish(func(_ context.Context, run *plan.Run) error {
 		run.OnFailure("restore the approval policy of "+subscription.Name, func(ctx context.Context) error {
 			return s.edit(ctx, subscription.Name, func(sub *v1alpha1.Subscription) {
@@ -57,12 +60,6 @@ func (s *session) hold(p *plan.Plan, subscription *v1alpha1.Subscription, intend
 		})
 		return nil
 	})
-}
-
-// release returns the step that gives a Subscription its lasting policy.
-func (s *session) release(subscription *v1alpha1.Subscription, policy v1alpha1.Approval) plan.Step {
-	return s.update(subscription, fmt.Sprintf("Set Subscription %s to %s approval", subscription.Name, policy),
-		func(sub *v1alpha1.Subscription) { setPolicy(sub, policy) })
 }
 
 // withPolicy returns the packages whose Subscriptions have that policy now, but for the exceptions.

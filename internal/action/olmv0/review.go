@@ -39,7 +39,7 @@ func (m *mover) review(ctx context.Context, state olm.Namespace, waiting *v1alph
 
 // preview reviews the first hop's plan while planning, if OLM has made it already.
 func (m *mover) preview(ctx context.Context, p *plan.Plan, state olm.Namespace, accepts func(olm.Change) bool) error {
-	waiting := state.BestWaitingPlan(m.pkg)
+	waiting := m.choosePlan(state)
 	if waiting == nil {
 		return nil
 	}
@@ -89,8 +89,14 @@ func packagesOf(changes []olm.Change) []string {
 
 func refuseBystanders(state olm.Namespace, waiting *v1alpha1.InstallPlan, others []olm.Change, rules Rules) error {
 	names := packagesOf(others)
-	return advice.Errorf("did not approve InstallPlan %s, because it would also move %s", waiting.Name, strings.Join(names, ", ")).
-		Detail(describeChanges(state, others)...).
+	refusal := advice.Errorf("did not approve InstallPlan %s, because it would also move %s", waiting.Name, strings.Join(names, ", ")).
+		Detail(describeChanges(state, others)...)
+	for _, named := range rules.AlsoUpgrade {
+		if !state.Operator(named).Exists() {
+			refusal.Detail(fmt.Sprintf("--also-upgrade names %q, which is not installed here", named))
+		}
+	}
+	return refusal.
 		Try("OLM makes one plan for a whole namespace. To allow this, add --also-upgrade " + strings.Join(slices.Concat(rules.AlsoUpgrade, names), ",")).
 		Try("To keep operators apart, install each in another namespace with -n.")
 }

@@ -146,9 +146,11 @@ func (r *removal) readBystanders(ctx context.Context) error {
 	r.plan.Note(skipped...)
 	for _, state := range everywhere.Split() {
 		for _, operator := range state.Operators() {
-			if !r.isLeaving(operator) && operator.CSV() != nil {
-				r.staying.operators = append(r.staying.operators, installed{Operator: operator, scope: state.ScopeOf(operator)})
+			if r.isLeaving(operator) {
+				continue
 			}
+			twin := slices.ContainsFunc(r.leaving, func(b *belongings) bool { return b.Package == operator.Package })
+			r.staying.operators = append(r.staying.operators, installed{Operator: operator, scope: state.ScopeOf(operator), twin: twin})
 		}
 	}
 	return err

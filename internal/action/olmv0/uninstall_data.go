@@ -118,7 +118,12 @@ func (r *removal) deleteOperands(its *belongings, operands []*unstructured.Unstr
 		objects[i] = object
 		r.plan.Destroys = append(r.plan.Destroys, kube.RefTo(object))
 		// All are deleted before any is awaited, since one's finalizer may wait for another to go.
-		r.plan.Add(plan.Delete(r.cluster, object, false))
+		step := plan.Delete(r.cluster, object, false)
+		step.Do = func(ctx context.Context, _ *plan.Run) error {
+			_, err := plan.Remove(ctx, r.cluster, object)
+			return err
+		}
+		r.plan.Add(step.Committing())
 	}
 	r.plan.Add(plan.Step{
 		Verb: plan.VerbWait, Description: "Wait until the operands of " + its.Package + " are gone",
@@ -126,8 +131,13 @@ func (r *removal) deleteOperands(its *belongings, operands []*unstructured.Unstr
 			err := run.AwaitGone(ctx, r.cluster, objects, !its.hasRunningCSV())
 			if err != nil && its.Exists() {
 				return fmt.Errorf("kept the operator, which its operands still need: %w", err)
+			} else if err != nil {
+				return err
 			}
-			return err
+			for _, object := range objects {
+				run.Announce(kube.RefTo(object), "deleted")
+			}
+			return nil
 		},
 	})
 }

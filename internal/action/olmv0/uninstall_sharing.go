@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
@@ -18,12 +19,18 @@ const v1OwnerLabel = "olm.operatorframework.io/owner-name"
 type installed struct {
 	olm.Operator
 	scope olm.Scope
+	// twin is set for another installation of a package that is leaving.
+	twin bool
 }
 
 func (i installed) String() string { return fmt.Sprintf("%s in namespace %s", i.Package, i.Namespace) }
 
-func (i installed) owns(crd string) bool {
-	return slices.ContainsFunc(i.CSVs, func(csv *v1alpha1.ClusterServiceVersion) bool { return csv.OwnsCRD(crd) })
+// owns also holds for an installation that has yet to get its CSV, or has lost it.
+func (i installed) owns(crd operand.Type) bool {
+	if i.CSV() == nil {
+		return i.twin || (crd.CRD != nil && metav1.HasLabel(crd.CRD.ObjectMeta, olm.ComponentLabel(i.Package, i.Namespace)))
+	}
+	return slices.ContainsFunc(i.CSVs, func(csv *v1alpha1.ClusterServiceVersion) bool { return csv.OwnsCRD(crd.Name) })
 }
 
 // neededAPIs returns every API that the operator expects someone else to provide.
@@ -59,7 +66,7 @@ func (b bystanders) dependentsOf(leaving installed) []string {
 	for _, other := range b.operators {
 		// OLM meets requirements within a namespace. Across namespaces, APIs are what is shared.
 		var requirements []olm.Requirement
-		if other.Namespace == leaving.Namespace {
+		if other.Namespace == leaving.Namespace && other.CSV() != nil {
 			requirements = other.Traits().Requires
 		}
 		for _, api := range other.neededAPIs() {
@@ -67,7 +74,7 @@ func (b bystanders) dependentsOf(leaving installed) []string {
 		}
 		for _, requirement := range requirements {
 			serves := func(provider installed) bool {
-				return provider.scope.Overlaps(other.scope) && requirement.Decidable() && requirement.MetBy(provider.Traits())
+				return provider.CSV() != nil && provider.scope.Overlaps(other.scope) && requirement.Decidable() && requirement.MetBy(provider.Traits())
 			}
 			if serves(leaving) && !slices.ContainsFunc(b.operators, serves) {
 				dependents = append(dependents, fmt.Sprintf("%s requires %s", other, requirement))
@@ -81,7 +88,7 @@ func (b bystanders) dependentsOf(leaving installed) []string {
 // ownerOf says who else owns a CRD, or returns "".
 func (b bystanders) ownerOf(crd operand.Type) string {
 	for _, other := range b.operators {
-		if other.owns(crd.Name) {
+		if other.owns(crd) {
 			return other.String()
 		}
 	}
@@ -110,7 +117,7 @@ func (b bystanders) claimOnCRD(crd operand.Type) string {
 // claimOnObject says why an object in the operator's scope may be someone else's, or returns "".
 func (b bystanders) claimOnObject(crd operand.Type, namespace string) string {
 	for _, other := range b.operators {
-		if other.owns(crd.Name) && other.scope.Watches(namespace) {
+		if other.owns(crd) && other.scope.Watches(namespace) {
 			return other.String() + " also manages it"
 		}
 	}

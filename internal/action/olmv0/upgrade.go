@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
@@ -113,6 +114,9 @@ func (u *upgrade) chartOne(ctx context.Context, reader *catalog.Reader) error {
 
 // chartAll takes each operator as far as it can go, since one that cannot move should not hold up the rest.
 func (u *upgrade) chartAll(ctx context.Context, reader *catalog.Reader) error {
+	if live, err := kube.Get[corev1.Namespace](ctx, u.cluster, "", u.namespace); live == nil && err == nil {
+		return fmt.Errorf("namespace %q does not exist", u.namespace)
+	}
 	moving := 0
 	for _, operator := range u.state.Operators() {
 		if operator.Subscription() == nil {
@@ -127,15 +131,31 @@ func (u *upgrade) chartAll(ctx context.Context, reader *catalog.Reader) error {
 		}
 		if it != nil {
 			u.itineraries = append(u.itineraries, it)
-			u.rules.AlsoUpgrade = append(u.rules.AlsoUpgrade, operator.Package)
 			moving += min(len(it.route.Hops), 1)
 		}
 	}
+	u.agreeToRoutes()
 	u.plan.Summary = fmt.Sprintf("Upgrade %s in namespace %s", advice.Count(moving, "operator"), u.namespace)
 	if moving == 0 {
 		u.plan.Summary = fmt.Sprintf("No operator in namespace %s has a hop to take", u.namespace)
 	}
 	return nil
+}
+
+// agreeToRoutes lets each operator's plans carry the others along, but only on the routes that were shown.
+func (u *upgrade) agreeToRoutes() {
+	var hops []string
+	for _, it := range u.itineraries {
+		for _, hop := range it.route.Hops {
+			hops = append(hops, hop.Name)
+		}
+		if it.route.Uncharted && it.route.Limit == 0 {
+			u.rules.AlsoUpgrade = append(u.rules.AlsoUpgrade, it.pkg)
+		}
+	}
+	for _, it := range u.itineraries {
+		it.agreed, it.moved = slices.Clone(hops), nil
+	}
 }
 
 func (u *upgrade) keepBack(pkg string, refusal error) {
@@ -173,7 +193,8 @@ func (u *upgrade) addSteps() {
 		policies[it.pkg], packages = policy, append(packages, it.pkg)
 		held := it.subscription.GetInstallPlanApproval() == v1alpha1.ApprovalManual && olm.IntendedApproval(it.subscription) == policy
 		if busy := len(it.route.Hops) > 0 || it.goal.switching; !held && (busy || policy == v1alpha1.ApprovalManual) {
-			u.hold(u.plan, it.subscription, policy)
+			// Whoever asks for Manual wants upgrades to stop, most of all when something fails.
+			u.hold(u.plan, it.subscription, policy, u.request.Approval != v1alpha1.ApprovalManual)
 		}
 	}
 	for i, it := range u.itineraries {
@@ -185,28 +206,23 @@ func (u *upgrade) addSteps() {
 }
 
 func (u *upgrade) restorePolicies(policies map[string]v1alpha1.Approval, packages []string) {
-	allAutomatic := len(policies) > 0 && len(withPolicy(u.state, v1alpha1.ApprovalManual, packages...)) == 0
-	moving := map[string]string{}
+	back := &handOver{session: u.session, before: u.state, moving: map[string]string{}}
 	for _, it := range u.itineraries {
 		policy := policies[it.pkg]
 		if policy != olm.IntendedApproval(it.subscription) {
 			u.plan.Note(warnOfNeighbours(u.state, policy, packages...)...)
 		}
 		if policy == v1alpha1.ApprovalManual {
-			allAutomatic = false
+			back.staysManual = true
 			continue
 		}
+		back.packages = append(back.packages, it.pkg)
 		if len(it.route.Hops) > 0 || it.goal.switching || it.subscription.GetInstallPlanApproval() != policy {
-			u.plan.Add(u.release(it.subscription, policy))
-			if !slices.ContainsFunc(u.plan.Aftermath, func(fix advice.Fix) bool { return fix.Text == heldFix().Text }) {
-				u.plan.Aftermath = append(u.plan.Aftermath, heldFix())
-			}
+			back.held = append(back.held, it.subscription)
 		}
 		if it.beyond && u.request.Wait && !it.route.Uncharted {
-			moving[it.pkg] = it.route.Target().Name
+			back.moving[it.pkg] = it.route.Target().Name
 		}
 	}
-	if allAutomatic {
-		u.plan.Add(u.handOver(u.state, packages, moving))
-	}
+	back.addTo(u.plan)
 }
