@@ -53,6 +53,9 @@ var _ = Describe("install", Label("install"), func() {
 
 		Expect(s.Run(command...)).To(Pass(Stdout(resultLine(app, "installed", "1.0.0")), Stderr("will not stay")))
 		Expect(s.Subscription(app.Name)).To(havePolicy("Automatic"))
+		Eventually(s.CSVNames).ShouldNot(ContainElement(app.CSV("1.0.0")))
+		// OLM can stall for minutes between hops, until the Subscription changes.
+		Expect(s.Kubectl("annotate", "subscription", app.Name, "touched=yes")).To(Pass())
 		s.AwaitCSV(app.CSV("1.2.0"), "Succeeded")
 		Expect(s.Run(command...)).To(Pass(Stdout(resultLine(app, "installed", "1.2.0"))))
 	})
