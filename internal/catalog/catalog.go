@@ -2,12 +2,14 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
@@ -33,16 +35,52 @@ func ParseRef(text string) (Ref, error) {
 	}
 }
 
+// IsNamed reports whether a catalog is the one that a user named, with or
+// without its namespace. Naming none matches all.
+func IsNamed(ref, named Ref) bool {
+	return named.Name == "" || (ref.Name == named.Name && (named.Namespace == "" || ref.Namespace == named.Namespace))
+}
+
 // Catalog is the content of one catalog.
 type Catalog struct {
-	Ref      Ref
+	// Ref has no namespace for a directory or an image, whose location is its name.
+	Ref Ref
+	Origin
 	Packages map[string]*Package
 	// Uncharted says why the edges and dependencies are unknown, or is empty.
 	// Channels then list their entries, and nothing joins them.
 	Uncharted string
+	// Faults are what is wrong with the catalog. Packages has all that could be read regardless.
+	Faults []Fault
 
 	csvs csvSource
 }
+
+// Origin is what a CatalogSource says about its catalog.
+type Origin struct {
+	DisplayName, Publisher string
+	Created                time.Time
+	// Priority is nil when the user may not read the CatalogSource.
+	Priority *int
+}
+
+// Fault is one thing that is wrong with a catalog.
+type Fault struct {
+	// File and Package say where, as far as that is known.
+	File, Package string
+	Problem       string
+}
+
+// String returns NAMESPACE/NAME, or the location of a directory or an image.
+func (c *Catalog) String() string {
+	if c.Ref.Namespace == "" {
+		return c.Ref.Name
+	}
+	return c.Ref.String()
+}
+
+// Title returns the display name, or else the name.
+func (c *Catalog) Title() string { return cmp.Or(strings.TrimSpace(c.DisplayName), c.Ref.Name) }
 
 // Package is a channel graph with the facts about each bundle.
 type Package struct {
@@ -71,7 +109,7 @@ func (c *Catalog) Package(name string) (*Package, error) {
 	if pkg, ok := c.Packages[name]; ok {
 		return pkg, nil
 	}
-	return nil, advice.Errorf("catalog %s has no package %q", c.Ref, name).
+	return nil, advice.Errorf("catalog %s has no package %q", c, name).
 		Detail(advice.DidYouMean(name, slices.Sorted(maps.Keys(c.Packages))))
 }
 

@@ -12,14 +12,30 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
-// heads holds the CSVs that PackageManifests describe, by name.
-type heads map[string]*v1alpha1.ClusterServiceVersion
+// bundleKey names a bundle in a catalog. Two packages may use the same bundle name.
+type bundleKey struct{ pkg, name string }
 
-func (h heads) csv(_ context.Context, _ *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
-	if csv, ok := h[name]; ok {
+// heads holds the CSVs that PackageManifests describe.
+type heads map[bundleKey]*v1alpha1.ClusterServiceVersion
+
+func (h heads) csv(_ context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
+	if csv, ok := h[bundleKey{pkg.Name, name}]; ok {
 		return csv, nil
 	}
 	return nil, ErrNoCSV
+}
+
+// headsFirst spares a catalog's server the calls that PackageManifests can answer.
+type headsFirst struct {
+	heads csvSource
+	rest  csvSource
+}
+
+func (h headsFirst) csv(ctx context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
+	if csv, err := h.heads.csv(ctx, pkg, name); err == nil {
+		return csv, nil
+	}
+	return h.rest.csv(ctx, pkg, name)
 }
 
 func refOf(manifest *packagesv1.PackageManifest) Ref {
@@ -34,11 +50,15 @@ func fromManifests(ref Ref, manifests []*packagesv1.PackageManifest, why string)
 		if refOf(manifest) != ref {
 			continue
 		}
+		catalog.Origin = Origin{
+			DisplayName: manifest.Status.CatalogSourceDisplayName, Publisher: manifest.Status.CatalogSourcePublisher,
+			Created: manifest.CreationTimestamp.Time,
+		}
 		pkg := newPackage(manifest.Name)
 		pkg.DefaultChannel, pkg.Deprecation = manifest.GetDefaultChannel(), messageOf(manifest.Status.Deprecation)
 		for _, listed := range manifest.Status.Channels {
 			addChannel(pkg, listed)
-			csvs[listed.CurrentCSV] = headCSV(listed)
+			csvs[bundleKey{pkg.Name, listed.CurrentCSV}] = headCSV(listed)
 		}
 		catalog.Packages[pkg.Name] = pkg
 	}

@@ -83,9 +83,10 @@ func (r *Reader) PackageNames(ctx context.Context, namespace string) ([]string, 
 	return slices.Compact(names), err
 }
 
-// Best returns the offer of the highest priority among one or more, as Offers
-// orders them. A tie is an error, and so is a priority that is unknown.
+// Best returns the offer of the highest priority among one or more.
+// A tie is an error, and so is a priority that is unknown.
 func Best(pkg string, offers []Offer) (Ref, error) {
+	offers = slices.SortedStableFunc(slices.Values(offers), func(a, b Offer) int { return cmp.Compare(b.priority(), a.priority()) })
 	unknown := slices.ContainsFunc(offers, func(o Offer) bool { return o.Priority == nil })
 	var tied []string
 	for _, offer := range offers {

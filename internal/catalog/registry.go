@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/blang/semver/v4"
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/pkg/api"
 	"golang.org/x/sync/errgroup"
 
@@ -45,7 +44,26 @@ func (r registry) packages(ctx context.Context) (map[string]*Package, error) {
 	}
 }
 
-// describe adds what the stream of bundles lacks: default channels and deprecations.
+// outlines returns the packages without their entries, which takes a fraction of the time.
+func (r registry) outlines(ctx context.Context) (map[string]*Package, error) {
+	stream, err := r.client.ListPackages(ctx, &api.ListPackageRequest{})
+	if err != nil {
+		return nil, err
+	}
+	packages := map[string]*Package{}
+	for {
+		message, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return packages, r.describe(ctx, packages)
+		}
+		if err != nil {
+			return nil, err
+		}
+		packages[message.GetName()] = newPackage(message.GetName())
+	}
+}
+
+// describe adds what the streams lack: heads, default channels and deprecations.
 func (r registry) describe(ctx context.Context, packages map[string]*Package) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentCalls)
@@ -66,23 +84,17 @@ func (r registry) describe(ctx context.Context, packages map[string]*Package) er
 	return group.Wait()
 }
 
-func (r registry) csv(ctx context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
-	i := slices.IndexFunc(pkg.Channels, func(c graph.Channel) bool { _, has := c.Entry(name); return has })
+// csvText returns a bundle's CSV as JSON, which is empty if the catalog has dropped it.
+func (r registry) csvText(ctx context.Context, pkg *Package, name string) (string, error) {
+	i := slices.IndexFunc(pkg.Channels, func(c graph.Channel) bool { _, has := c.Entry(name); return has || pkg.Heads[c.Name] == name })
 	if i < 0 {
-		return nil, fmt.Errorf("package %q has no bundle %q", pkg.Name, name)
+		return "", fmt.Errorf("package %q has no bundle %q", pkg.Name, name)
 	}
 	message, err := r.client.GetBundle(ctx, &api.GetBundleRequest{PkgName: pkg.Name, ChannelName: pkg.Channels[i].Name, CsvName: name})
 	if err != nil {
-		return nil, fmt.Errorf("read %s from the catalog: %w", name, err)
+		return "", fmt.Errorf("read %s from the catalog: %w", name, err)
 	}
-	if message.GetCsvJson() == "" {
-		return nil, ErrNoCSV
-	}
-	csv := &v1alpha1.ClusterServiceVersion{}
-	if err := json.Unmarshal([]byte(message.GetCsvJson()), csv); err != nil {
-		return nil, fmt.Errorf("the catalog holds a malformed CSV for %s: %w", name, err)
-	}
-	return csv, nil
+	return message.GetCsvJson(), nil
 }
 
 func addEntry(pkg *Package, message *api.Bundle) {

@@ -13,17 +13,21 @@ import (
 func newList(env *env) *cobra.Command {
 	type row = olmv0.Installed
 	var output ui.Output
-	var allNamespaces bool
+	var allNamespaces, outdated bool
 
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the installed operators",
 		Example: `  kubectl operator list
-  kubectl operator list -A -o wide`,
+  kubectl operator list -A -o wide
+  kubectl operator list -A --outdated`,
 		Args: positional(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
 				namespace := namespaceOrAll(cluster, allNamespaces)
+				if outdated {
+					return listOutdated(ctx, env.ui, cluster, namespace, output)
+				}
 				installed, findings, err := olmv0.List(ctx, cluster, namespace)
 				if err != nil {
 					return err
@@ -49,6 +53,7 @@ func newList(env *env) *cobra.Command {
 			})
 		},
 	}
+	cmd.Flags().BoolVar(&outdated, "outdated", false, "Show each operator's newest reachable version, and the hops to it")
 	bindAllNamespaces(cmd.Flags(), &allNamespaces)
 	bindOutput(cmd, &output)
 	return cmd

@@ -29,9 +29,13 @@ func NewRoot(screen *ui.UI) *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	env.connection.Bind(root.PersistentFlags())
 	root.PersistentFlags().VarP(newDuration(&env.timeout, 10*time.Minute), "timeout", "t", "Give up after this long; 0 never does")
+	root.PersistentFlags().BoolVar(&env.connection.NoCache, "no-cache", false, "Neither read nor write the catalog cache")
 
 	addGroup(root, "Change", newInstall(env), newUpgrade(env), newApprove(env), newUninstall(env), newCreate(env))
 	addGroup(root, "Inspect", newList(env), newListOperands(env), newWait(env))
+	addGroup(root, "Browse", newListAvailable(env), newSearch(env), newDescribe(env), newGraph(env))
+	addGroup(root, "Catalogs", newCatalog(env))
+	addGroup(root, "In kubectl's words", newGet(env), newDelete(env))
 	root.AddCommand(newVersion(env))
 	return root
 }
@@ -42,10 +46,4 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		command.GroupID = title
 		root.AddCommand(command)
 	}
-}
-
-func newCreate(env *env) *cobra.Command {
-	create := asGroup(&cobra.Command{Use: "create", Short: "Create an operator's custom resource"})
-	create.AddCommand(newCreateOperand(env))
-	return create
 }

@@ -3,6 +3,8 @@
 package kube
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 
 	"k8s.io/client-go/discovery"
@@ -20,6 +22,8 @@ type Cluster struct {
 	// Namespace comes from --namespace if NamespaceGiven, else from the context.
 	Namespace      string
 	NamespaceGiven bool
+	// CacheDir is where catalogs are kept between commands, or empty to keep none.
+	CacheDir string
 
 	discovery *discovery.DiscoveryClient
 }
@@ -50,4 +54,14 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	}
 	cluster.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	return cluster, err
+}
+
+// Identity is a digest of the server and the credentials. It keeps what one
+// user read from one cluster apart from what others did.
+func (c *Cluster) Identity() string {
+	config, digest := c.Config, sha256.New()
+	_, _ = fmt.Fprintf(digest, "%q %q", []string{config.Host, config.Username, config.BearerToken, config.BearerTokenFile, config.CertFile}, config.CertData)
+	encoder := json.NewEncoder(digest)
+	_, _, _ = encoder.Encode(config.Impersonate), encoder.Encode(config.ExecProvider), encoder.Encode(config.AuthProvider)
+	return fmt.Sprintf("%x", digest.Sum(nil))
 }

@@ -2,6 +2,8 @@ package kube
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -18,10 +20,30 @@ type Flags struct {
 	*genericclioptions.ConfigFlags
 	// Warnings receives the API server's warnings. Nil drops them.
 	Warnings rest.WarningHandler
+	// NoCache makes commands neither read nor write the catalog cache.
+	NoCache bool
 }
 
 // NewFlags returns the flags with kubectl's defaults.
-func NewFlags() *Flags { return &Flags{ConfigFlags: genericclioptions.NewConfigFlags(true)} }
+func NewFlags() *Flags {
+	flags := &Flags{ConfigFlags: genericclioptions.NewConfigFlags(true)}
+	// The default is the user's cache directory, not the one in which kubectl keeps discovery.
+	flags.CacheDir = new("")
+	return flags
+}
+
+// CatalogCacheDir returns where catalogs are kept between commands, or "" if nowhere.
+func (f *Flags) CatalogCacheDir() string {
+	parent := *f.CacheDir
+	if parent == "" {
+		// A user without a home directory goes without a cache.
+		parent, _ = os.UserCacheDir()
+	}
+	if f.NoCache || parent == "" {
+		return ""
+	}
+	return filepath.Join(parent, "kubectl-operator", "catalogs")
+}
 
 // Bind adds the flags to a set. --server loses its shorthand, because -s
 // means --operand-strategy here.
@@ -29,6 +51,7 @@ func (f *Flags) Bind(set *pflag.FlagSet) {
 	kubectl := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
 	f.AddFlags(kubectl)
 	kubectl.Lookup("server").Shorthand = ""
+	kubectl.Lookup("cache-dir").Usage = "Directory for the catalog cache (default: your cache directory)"
 	set.AddFlagSet(kubectl)
 }
 
@@ -54,7 +77,7 @@ func (f *Flags) Connect() (*Cluster, error) {
 	if cluster.Namespace, _, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	cluster.NamespaceGiven = *f.Namespace != ""
+	cluster.NamespaceGiven, cluster.CacheDir = *f.Namespace != "", f.CatalogCacheDir()
 	return cluster, ValidateNamespace(cluster.Namespace)
 }
 

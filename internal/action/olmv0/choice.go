@@ -44,31 +44,11 @@ func chooseBundle(ctx context.Context, source *catalog.Catalog, name, channel st
 
 // explainChoice lists what could have been typed instead.
 func explainChoice(err error, pkg graph.Package, selector graph.Selector) error {
-	explained := advice.On(err)
-	if ambiguous, ok := errors.AsType[*graph.AmbiguousError](err); ok && ambiguous.Subject == graph.SubjectChannel {
-		return explained.Try("Choose one with --channel.")
-	} else if ok {
-		return explained.Try("Give --version the whole version, or the bundle's name.")
-	}
-	missing, ok := errors.AsType[*graph.NotFoundError](err)
-	if !ok {
-		return explained.Try("Choose another channel with --channel, and tell the catalog's publisher.")
-	}
-	explained.Detail(advice.DidYouMean(missing.Wanted, missing.Choices), advice.List(string(missing.Subject)+"s", missing.Choices))
-	if missing.Subject == graph.SubjectVersion {
-		explained.Detail(advice.List("channels that have it", channelsWith(pkg, selector)))
+	explained := catalog.ExplainChoice(err, pkg, selector)
+	if errors.As(err, new(*graph.NotFoundError)) {
+		explained.Try("See every version, with its channel.", advice.Plugin("list-available", pkg.Name, "--all-versions"))
 	}
 	return explained
-}
-
-func channelsWith(pkg graph.Package, selector graph.Selector) []string {
-	var names []string
-	for _, channel := range pkg.PreferredChannels() {
-		if slices.ContainsFunc(channel.Entries, func(e graph.Entry) bool { return !e.Barred && selector.Matches(e) }) {
-			names = append(names, channel.Name)
-		}
-	}
-	return names
 }
 
 // chooseCatalog returns the catalog to install from: the named one, or the best that offers the package.
@@ -81,7 +61,7 @@ func chooseCatalog(ctx context.Context, reader *catalog.Reader, state olm.Namesp
 	if err != nil {
 		return reader.Open(ctx, named, state.Name)
 	}
-	matching := slices.DeleteFunc(usable(state, offers), func(offer catalog.Offer) bool { return !isNamed(offer.Ref, named) })
+	matching := slices.DeleteFunc(usable(state, offers), func(offer catalog.Offer) bool { return !catalog.IsNamed(offer.Ref, named) })
 	if len(matching) == 0 {
 		return unlistedCatalog(ctx, reader, state, pkg, named)
 	}
@@ -90,10 +70,6 @@ func chooseCatalog(ctx context.Context, reader *catalog.Reader, state olm.Namesp
 		return nil, err
 	}
 	return reader.Open(ctx, best, state.Name)
-}
-
-func isNamed(ref, named catalog.Ref) bool {
-	return named.Name == "" || (ref.Name == named.Name && (named.Namespace == "" || ref.Namespace == named.Namespace))
 }
 
 // unlistedCatalog handles a package that no PackageManifest offers here. The
@@ -106,7 +82,7 @@ func unlistedCatalog(ctx context.Context, reader *catalog.Reader, state olm.Name
 	var names []string
 	for _, offer := range usable(state, visible) {
 		names = append(names, offer.Ref.String())
-		if named.Name != "" && isNamed(offer.Ref, named) {
+		if named.Name != "" && catalog.IsNamed(offer.Ref, named) {
 			return reader.Open(ctx, offer.Ref, state.Name)
 		}
 	}
@@ -121,7 +97,7 @@ func unlistedCatalog(ctx context.Context, reader *catalog.Reader, state olm.Name
 		}
 		unseen.Detail(err.Error())
 	}
-	return nil, unseen.Try("A namespace sees its own catalogs and those of OLM's global catalog namespace.", advice.Kubectl("get", "catalogsources", "-A"))
+	return nil, unseen.Try("A namespace sees its own catalogs and those of OLM's global catalog namespace.", advice.Plugin("catalog", "list", "-A"))
 }
 
 func unknownPackage(ctx context.Context, reader *catalog.Reader, namespace, pkg string, catalogs []string) error {
@@ -135,7 +111,7 @@ func unknownPackage(ctx context.Context, reader *catalog.Reader, namespace, pkg 
 	if len(elsewhere) == 0 {
 		unknown.Detail(advice.DidYouMean(pkg, names), advice.List("packages", names))
 	}
-	return unknown.Detail(advice.List("catalogs", catalogs)).Try("See which catalogs there are.", advice.Kubectl("get", "catalogsources", "-A"))
+	return unknown.Detail(advice.List("catalogs", catalogs)).Try("Look for it by what it does.", advice.Plugin("search", pkg, "-n", namespace))
 }
 
 // deprecations returns the publisher's warnings about a package, a channel and bundles.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -83,7 +84,7 @@ func (r InstallRequest) refuseChanges(operator olm.Operator) error {
 	edit := advice.Kubectl("edit", "subscriptions.operators.coreos.com", subscription.Name, "-n", operator.Namespace)
 	policy, config := olm.IntendedApproval(subscription), mergeConfig(r.Config, r.Env)
 	switch {
-	case !isNamed(olm.CatalogOf(subscription), r.Catalog):
+	case !catalog.IsNamed(olm.CatalogOf(subscription), r.Catalog):
 		return differs("from catalog %s", olm.CatalogOf(subscription)).Try("Change its source in the Subscription.", edit)
 	case r.Channel != "" && r.Channel != subscription.Spec.Channel:
 		return differs("on channel %q", subscription.Spec.Channel).Try("Switch channels.", upgrade("--channel", r.Channel))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -64,7 +65,7 @@ func (g goal) target(pkg graph.Package, from graph.Entry, path []graph.Entry) (g
 		return from, nil
 	}
 	_, target, err := pkg.Select(g.channel, g.version)
-	if others := channelsWith(pkg, g.version); err != nil && !g.version.IsZero() && len(others) > 0 && !slices.Contains(others, g.channel) {
+	if others := catalog.ChannelsWith(pkg, g.version); err != nil && !g.version.IsZero() && len(others) > 0 && !slices.Contains(others, g.channel) {
 		// It is in another channel, which explainNoPath will name.
 		_, target, err = pkg.Select(others[0], g.version)
 	}

@@ -1,0 +1,113 @@
+package catalog
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/version"
+)
+
+const (
+	// cacheFormat must change with the types that are stored.
+	cacheFormat  = 1
+	largestCache = 256 << 20
+)
+
+// A cache keeps what was read from one immutable content. The zero cache keeps nothing.
+// It never fails a command: whatever goes wrong with it is a miss.
+type cache struct {
+	dir     string
+	content []string
+	limit   int64
+}
+
+// newCache returns the cache for the content that the words identify.
+func newCache(dir string, content ...string) cache {
+	return cache{dir: dir, content: content, limit: largestCache}
+}
+
+// remember returns the stored value of that name, or else builds and stores it.
+func remember[T any](c cache, name string, build func() (T, error)) (T, error) {
+	if c.dir == "" {
+		return build()
+	}
+	// Another build of the plugin may read the same catalog differently.
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q", cacheFormat, version.Get().GitCommit, c.content, name))
+	path := filepath.Join(c.dir, fmt.Sprintf("%x", key))
+	if entry, err := os.ReadFile(path); err == nil {
+		if value, err := decodeEntry[T](entry); err == nil {
+			_ = os.Chtimes(path, time.Time{}, time.Now())
+			return value, nil
+		}
+	}
+	value, err := build()
+	if err != nil {
+		return value, err
+	}
+	if entry, err := encodeEntry(value); err == nil && int64(len(entry)) <= c.limit && writeAtomically(path, entry) == nil {
+		c.evict()
+	}
+	return value, nil
+}
+
+// encodeEntry uses gob, which reads a large catalog back several times faster than JSON.
+func encodeEntry[T any](value T) ([]byte, error) {
+	var body bytes.Buffer
+	err := gob.NewEncoder(&body).Encode(value)
+	return binary.BigEndian.AppendUint32(body.Bytes(), crc32.ChecksumIEEE(body.Bytes())), err
+}
+
+func decodeEntry[T any](entry []byte) (value T, err error) {
+	end := len(entry) - crc32.Size
+	if end < 0 || crc32.ChecksumIEEE(entry[:end]) != binary.BigEndian.Uint32(entry[end:]) {
+		return value, errors.New("the entry is damaged")
+	}
+	err = gob.NewDecoder(bytes.NewReader(entry[:end])).Decode(&value)
+	return value, err
+}
+
+func writeAtomically(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "partial-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return err
+}
+
+// evict removes the entries that were used longest ago, until the rest fit the limit.
+func (c cache) evict() {
+	entries, _ := os.ReadDir(c.dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var size int64
+	for _, file := range files {
+		if size += file.Size(); size > c.limit {
+			_ = os.Remove(filepath.Join(c.dir, file.Name()))
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+)
+
+// Labels that the package server puts on each PackageManifest.
+const (
+	catalogLabel          = "catalog"
+	catalogNamespaceLabel = "catalog-namespace"
+)
+
+// In returns the catalogs that a namespace sees, or all of the cluster's if it is empty.
+func (r *Reader) In(namespace string) Library { return &visible{reader: r, namespace: namespace} }
+
+type visible struct {
+	reader    *Reader
+	namespace string
+	refs      memo[string, []Ref]
+}
+
+func (v *visible) Read(ctx context.Context, query Query) ([]*Catalog, error) {
+	refs, err := v.named(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	catalogs := make([]*Catalog, len(refs))
+	var group sync.WaitGroup
+	for i, ref := range refs {
+		group.Go(func() { catalogs[i] = v.read(ctx, ref, query) })
+	}
+	group.Wait()
+	return catalogs, context.Cause(ctx)
+}
+
+func (v *visible) read(ctx context.Context, ref Ref, query Query) *Catalog {
+	catalog, err := v.reader.open(ctx, reading{ref: ref, detail: query.Detail, pkg: query.Package}, v.namespace)
+	if err != nil {
+		return &Catalog{Ref: ref, Faults: []Fault{{Problem: err.Error()}}}
+	}
+	if query.Detail == Descriptions && catalog.Uncharted == "" {
+		// Without the package server, each CSV takes a call of its own.
+		manifests, _ := v.reader.listManifests(ctx, manifestQuery{namespace: v.namespace, pkg: query.Package})
+		described := *catalog
+		described.csvs = headsFirst{heads: fromManifests(ref, manifests, "").csvs, rest: catalog.csvs}
+		return &described
+	}
+	return catalog
+}
+
+// named returns the catalogs that the query names.
+func (v *visible) named(ctx context.Context, query Query) ([]Ref, error) {
+	if named := query.Catalog; named.Namespace != "" && v.reader.site(ctx, named.Namespace).source(named) != nil {
+		return []Ref{named}, nil
+	}
+	all, err := v.refs.get(v.namespace, func() ([]Ref, error) { return v.discover(ctx) })
+	if err != nil {
+		return nil, advice.Errorf("cannot find out which catalogs there are: %w", err).
+			Try("Name one with --catalog NAMESPACE/NAME, which works without the package server.")
+	}
+	refs := slices.DeleteFunc(slices.Clone(all), func(ref Ref) bool { return !IsNamed(ref, query.Catalog) })
+	if len(refs) > 0 || query.Catalog.Name == "" {
+		return refs, nil
+	}
+	var names, choices []string
+	for _, ref := range all {
+		names, choices = append(names, ref.Name), append(choices, ref.String())
+	}
+	return nil, advice.Errorf("no catalog %q is in sight", (&Catalog{Ref: query.Catalog}).String()).
+		Detail(advice.DidYouMean(query.Catalog.Name, names), advice.List("catalogs", choices)).
+		Try("A namespace sees its own catalogs and the global ones.", advice.Plugin("catalog", "list", "-A"))
+}
+
+// discover finds the namespace's own catalogs and the global ones. Only the
+// package server knows which namespace is the global one.
+func (v *visible) discover(ctx context.Context) ([]Ref, error) {
+	var early sync.WaitGroup
+	defer early.Wait()
+	early.Go(func() { v.reader.site(ctx, v.namespace) })
+	stubs, err := listStubs(ctx, v.reader.cluster, client.InNamespace(v.namespace))
+	if err != nil {
+		return nil, err
+	}
+	namespaces := map[string]bool{v.namespace: true}
+	var listed []Ref
+	for _, stub := range stubs {
+		ref := Ref{Namespace: stub.Labels[catalogNamespaceLabel], Name: stub.Labels[catalogLabel]}
+		listed, namespaces[ref.Namespace] = append(listed, ref), true
+	}
+	var refs []Ref
+	for namespace := range namespaces {
+		// CatalogSources also show the catalogs that are new, or broken.
+		at := v.reader.site(ctx, namespace)
+		for _, source := range at.sources {
+			refs = append(refs, client.ObjectKeyFromObject(source))
+		}
+		if at.sourcesErr != nil {
+			refs = append(refs, slices.DeleteFunc(slices.Clone(listed), func(ref Ref) bool { return ref.Namespace != namespace })...)
+		}
+	}
+	slices.SortFunc(refs, func(a, b Ref) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace)) })
+	return slices.Compact(refs), nil
+}
+
+// CountListed returns how many of a catalog's packages the package server lists right now.
+func CountListed(ctx context.Context, c client.Reader, ref Ref) (int, error) {
+	stubs, err := listStubs(ctx, c, client.InNamespace(ref.Namespace), client.MatchingLabels{catalogLabel: ref.Name, catalogNamespaceLabel: ref.Namespace})
+	return len(stubs), err
+}
+
+// listStubs lists only the metadata of PackageManifests, which is a small part of their size.
+func listStubs(ctx context.Context, c client.Reader, options ...client.ListOption) ([]metav1.PartialObjectMetadata, error) {
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(packagesv1.SchemeGroupVersion.WithKind("PackageManifestList"))
+	err := c.List(ctx, &list, options...)
+	return list.Items, err
+}

@@ -1,0 +1,64 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/ui"
+)
+
+const unknown = "<unknown>"
+
+func listOutdated(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, namespace string, output ui.Output) error {
+	type row = olmv0.Outlook
+	outlooks, findings, err := olmv0.ListOutlooks(ctx, cluster, namespace)
+	if err != nil {
+		return err
+	}
+	screen.Note(findings...)
+	return ui.List(screen, output, ui.Listing[row]{
+		Items: outlooks, Namespace: namespace, Name: func(r row) string { return r.Package },
+		Columns: []ui.Column[row]{
+			{Header: "PACKAGE", Cell: func(r row) string { return r.Package }},
+			{Header: "NAMESPACE", Cell: func(r row) string { return r.Namespace }, Hidden: namespace != ""},
+			{Header: "CHANNEL", Cell: func(r row) string { return cmp.Or(r.Channel, "<any>") }},
+			{Header: "INSTALLED", Cell: func(r row) string { return cmp.Or(r.Version, unknown) }},
+			{Header: "NEWEST", Cell: func(r row) string { return cmp.Or(r.Newest, unknown) }},
+			{Header: "HOPS", Cell: hopCount},
+			{Header: "CATALOG", Cell: func(r row) string { return r.Catalog }, Wide: true},
+			{Header: "APPROVAL", Cell: func(r row) string { return string(r.Approval) }, Wide: true},
+			{Header: "OUTLOOK", Cell: outlookOf},
+		},
+	})
+}
+
+func hopCount(o olmv0.Outlook) string {
+	if o.Path == nil {
+		return unknown
+	}
+	return strconv.Itoa(len(o.Path))
+}
+
+func outlookOf(o olmv0.Outlook) string {
+	var path, beyond string
+	if len(o.Path) > 0 {
+		path = "→ " + ui.Hops(o.Path)
+	}
+	if o.Beyond != nil && o.Beyond.Reachable {
+		beyond = fmt.Sprintf("%s needs --channel %s", o.Beyond.Version, o.Beyond.Channel)
+	} else if o.Beyond != nil {
+		beyond = fmt.Sprintf("%s in channel %s cannot be reached", o.Beyond.Version, o.Beyond.Channel)
+	}
+	switch {
+	case o.Path == nil:
+		return "not checked"
+	case path != "" && beyond != "":
+		return path + "; " + beyond
+	default:
+		return cmp.Or(path, beyond, "up to date")
+	}
+}

@@ -1,0 +1,41 @@
+package cmd
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// The verbs of kubectl are second names for the plugin's own commands.
+
+func newGet(env *env) *cobra.Command {
+	get := asGroup(&cobra.Command{Use: "get", Short: "List operators, packages, operands or catalogs"})
+	get.AddCommand(
+		respell(newList(env), "list", "get operators", "operator"),
+		respell(newListAvailable(env), "list-available", "get packages", "package"),
+		respell(newListOperands(env), "list-operands", "get operands", "operand"),
+		respell(newCatalogList(env), "catalog list", "get catalogs", "catalog"),
+	)
+	return get
+}
+
+func newCreate(env *env) *cobra.Command {
+	create := asGroup(&cobra.Command{Use: "create", Short: "Create an operator's custom resource, or a catalog"})
+	create.AddCommand(newCreateOperand(env), respell(newCatalogAdd(env), "catalog add", "create catalog", "catalogs"))
+	return create
+}
+
+func newDelete(env *env) *cobra.Command {
+	group := asGroup(&cobra.Command{Use: "delete", Short: "Delete a catalog"})
+	group.AddCommand(respell(newCatalogRemove(env), "catalog remove", "delete catalog", "catalogs"))
+	return group
+}
+
+// respell renames a command, in its examples too, and lets it answer to the other number of its noun.
+func respell(cmd *cobra.Command, original, spelling, alias string) *cobra.Command {
+	_, noun, _ := strings.Cut(spelling, " ")
+	cmd.Use = noun + strings.TrimPrefix(cmd.Use, cmd.Name())
+	cmd.Aliases = []string{alias}
+	cmd.Example = strings.ReplaceAll(cmd.Example, "kubectl operator "+original, "kubectl operator "+spelling)
+	return cmd
+}
