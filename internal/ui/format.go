@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -97,11 +99,23 @@ func (f *Format) render(document any) (string, error) {
 		err := f.template.PrintObj(&object, &printed)
 		return Text(printed.String()), err
 	case f.name == "yaml":
-		converted, err := yaml.JSONToYAML([]byte(text))
-		return string(converted), err
+		return toYAML(encoded.String())
 	default:
 		return text, nil
 	}
+}
+
+// toYAML converts JSON, and escapes the marks of text direction, which YAML's
+// writer would not. A NUL before each makes it use the quotes that allow escapes.
+func toYAML(encoded string) (string, error) {
+	var flag, escape []string
+	for _, r := range encoded {
+		if mark := string(r); unicode.Is(unicode.Bidi_Control, r) && !slices.Contains(flag, mark) {
+			flag, escape = append(flag, mark, `\u0000`+mark), append(escape, `\0`+mark, escapeControls(mark))
+		}
+	}
+	converted, err := yaml.JSONToYAML([]byte(escapeControls(strings.NewReplacer(flag...).Replace(encoded))))
+	return strings.NewReplacer(escape...).Replace(string(converted)), err
 }
 
 // escapeControls escapes the control characters that JSON would let through as they are.

@@ -39,7 +39,7 @@ var _ = Describe("Output", func() {
 		Entry("in a table", "", "NAME\na\ufffd[2J\ufffd\ufffd b\n"),
 		Entry("in names", "name", "a\ufffd[2J\ufffd\ufffd b\n"),
 		Entry("in JSON", "JSON", "{\n    \"items\": [\n        {\n            \"name\": \"a\\u001b[2J\\u009b\\u202e\\tb\"\n        }\n    ]\n}\n"),
-		Entry("in YAML, where a direction mark is plain data", "yaml", "items:\n- name: \"a\\e[2J\\x9B\u202e\\tb\"\n"),
+		Entry("in YAML", "yaml", "items:\n- name: \"a\\e[2J\\x9B\\u202e\\tb\"\n"),
 		Entry("in a JSONPath", "jsonpath={.items[*].name}", "a\ufffd[2J\ufffd\ufffd\tb"),
 		Entry("in a template", "go-template={{range .items}}{{.name}}{{end}}", "a\ufffd[2J\ufffd\ufffd\tb"),
 	)
