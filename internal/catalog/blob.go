@@ -103,7 +103,9 @@ func (f *blobFile) readJSON(text []byte) bool {
 }
 
 func (f *blobFile) readYAML(text []byte) {
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	for _, lineEnd := range []string{"\r\n", "\r"} {
+		text = bytes.ReplaceAll(text, []byte(lineEnd), []byte("\n"))
+	}
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
 	for end := 0; ; {
 		source, err := documents.Read()

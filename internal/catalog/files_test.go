@@ -75,6 +75,7 @@ var _ = Describe("a file-based catalog", func() {
 		Entry("as JSON", "app.json", appJSON),
 		Entry("as JSON with a BOM and CRLF", "app.json", "\uFEFF"+crlf(appJSON)),
 		Entry("as YAML with a BOM and CRLF", "app.yaml", "\uFEFF"+crlf("---\n"+appYAML)),
+		Entry("with bare carriage returns", "app.yaml", strings.ReplaceAll(appYAML, "\n", "\r")),
 		Entry("as UTF-16", "app.yaml", utf16(crlf(appYAML))),
 		Entry("as JSON documents between YAML's separators", "app.yaml", strings.ReplaceAll(appJSON, "\n", "\n---\n")),
 		Entry("with comments and empty documents", "app.yaml", "# Ours\n---\n---\n"+appYAML+"---\n# End", "empty.yaml", ""),

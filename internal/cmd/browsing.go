@@ -34,7 +34,10 @@ func (b *browsing) bind(cmd *cobra.Command, catalogShorthand string) {
 // ask runs a question, and shows what came up on the way, whether or not it got an answer.
 func (b *browsing) ask(cmd *cobra.Command, env *env, ask question) error {
 	run := func(ctx context.Context, library catalog.Library, cluster *kube.Cluster) error {
-		browser := &browse.Browser{Library: library, Catalog: b.catalog}
+		browser := &browse.Browser{Library: library, Catalog: b.catalog, Flags: []string{"--from-catalog", b.from}}
+		if cluster != nil {
+			browser.Flags = []string{"-n", cluster.Namespace}
+		}
 		err := ask(ctx, browser, cluster)
 		env.ui.Note(browser.Findings...)
 		return err

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"crypto/rand"
 	"fmt"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -175,10 +176,25 @@ Other channels: next
 		predicted := browseGraph(s, app.Name).Path
 		Expect(predicted).To(Equal(browsedPath(app, "1.2.0", "1.3.0", "2.0.0")))
 		for _, hop := range predicted {
-			s.Approve(s.AwaitPendingPlan(hop.Name))
-			s.AwaitCSV(hop.Name, v1alpha1.CSVPhaseSucceeded)
+			// approve takes whichever plan OLM proposes.
+			Eventually(func() Result {
+				s.Kubectl("annotate", "subscription", app.Name, "--overwrite", "resolve-again="+rand.Text())
+				return s.Run("approve", app.Name)
+			}).Should(Pass(Stdout(hop.Name)))
 		}
 		s.AwaitSubscription(app.Name, HaveField("Status.InstalledCSV", app.CSV("2.0.0")))
 		Expect(browseGraph(s, app.Name).Path).To(And(BeEmpty(), Not(BeNil())))
 	})
+})
+
+var _ = It("browsing a real catalog gives the same answers from its pod as from its files", func() {
+	s := NewScenario()
+	served := s.Publish(RealData().Catalog("community"))
+	const versions = "jsonpath={range .items[*]}{.package} {.channel} {.version} {.csv} {.head} {.deprecation}{'\\n'}{end}"
+	const matches = "jsonpath={range .items[*]}{.package} {.version} {.displayName} {.matched}{'\\n'}{end}"
+	for _, command := range [][]string{{"list-available", "--all-versions", "-o", versions}, {"search", "operator", "-o", matches}} {
+		fromFiles := s.Run(append(command, "--from-catalog", RealData().CatalogDir("community"))...)
+		Expect(len(fromFiles.Rows())).To(BeNumerically(">", 30))
+		Expect(s.Run(append(command, "--catalog", served.Name)...).Stdout).To(Equal(fromFiles.Stdout))
+	}
 })

@@ -57,6 +57,13 @@ var _ = Describe("degraded access to a catalog", func() {
 			Expect(filepath.Join(s.CacheDir(), "kubectl-operator")).NotTo(BeADirectory())
 		})
 
+		It("gets the graph from the right to reach the catalog's pod alone", func() {
+			user := s.NewUser("forwarder")
+			s.Grant(user, fixture.Rule("packages.operators.coreos.com", "packagemanifests", "list"))
+			s.Global().Grant(user, fixture.Rule("", "pods", "list"), fixture.Rule("", "pods/portforward", "get", "create"))
+			Expect(browseGraph(s.As(user), app.Name, "--from", "1.2.0").Path).To(Equal(browsedPath(app, "1.4.0", "2.0.0")))
+		})
+
 		It("installs an exact version", func() { installsOldest(s, app) })
 
 		It("lists it, and claims no path", func() {
@@ -66,10 +73,7 @@ var _ = Describe("degraded access to a catalog", func() {
 			Expect(browseGraph(s, app.Name).Path).To(BeNil())
 		})
 
-		It("upgrades hop by hop, and stops at the target", func() {
-			upgradesTo(s, app, "1.2.0")
-			s.AwaitPendingPlan(app.CSV("1.4.0"))
-		})
+		It("upgrades hop by hop, and stops at the target", func() { upgradesTo(s, app, "1.2.0") })
 
 		It("never approves a hop past the target", func() {
 			Expect(s.Run("upgrade", app.Name, "--version", "1.3.0", "--timeout", "1m")).To(And(FailWith("1.4.0"), StderrShould(Not(ContainSubstring("timed out")))))

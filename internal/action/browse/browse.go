@@ -25,6 +25,8 @@ type Browser struct {
 	Library catalog.Library
 	// Catalog narrows the library to the catalogs of that name, unless it is empty.
 	Catalog catalog.Ref
+	// Flags make a suggested command look at the same library.
+	Flags []string
 	// Findings matter also when a question fails: they often say why.
 	Findings []check.Finding
 }
@@ -62,7 +64,7 @@ func (b *Browser) unknown(ctx context.Context, pkg string) error {
 	slices.Sort(names)
 	return advice.Errorf("no catalog offers package %q", pkg).
 		Detail(advice.DidYouMean(pkg, names), advice.List("catalogs", sources)).
-		Try("The search command finds packages by what they do.")
+		Try("Look for it by what it does.", advice.Plugin(append([]string{"search", pkg}, b.Flags...)...))
 }
 
 // one returns a package with its graph, from the preferred catalog if that offers it, or else as install would choose.

@@ -46,7 +46,7 @@ func chooseBundle(ctx context.Context, source *catalog.Catalog, name, channel st
 func explainChoice(err error, pkg graph.Package, selector graph.Selector) error {
 	explained := catalog.ExplainChoice(err, pkg, selector)
 	if errors.As(err, new(*graph.NotFoundError)) {
-		explained.Try("See every version, with its channel.", advice.Plugin("list-available", pkg.Name, "--all-versions"))
+		explained.Try("list-available --all-versions shows every version, with its channel.")
 	}
 	return explained
 }
