@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func (a *assembly) checkEdges(source *blob) {
 	}
 	if err := channel.Validate(); err != nil {
 		for _, problem := range leavesOf(err.Error()) {
-			a.fault(source, "channel %q: %s", source.Name, problem)
+			a.fault(source, "channel %q: %s", source.Name, abridged(problem))
 		}
 	}
 }
@@ -75,4 +76,14 @@ func leavesOf(tree string) []string {
 	}
 	slices.Sort(leaves)
 	return leaves
+}
+
+// abridged cuts short the list of bundles that some of opm's messages end with.
+func abridged(problem string) string {
+	const most = 5
+	items := strings.Split(problem, ", ")
+	if len(items) <= most {
+		return problem
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }

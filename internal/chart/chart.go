@@ -45,10 +45,10 @@ type Node struct {
 	Head      bool `json:"head,omitempty"`
 	Installed bool `json:"installed,omitempty"`
 	Skipped   bool `json:"skipped,omitempty"`
-	// Unreachable entries are stranded, or lie ahead of the start where OLM would not stop.
+	// Unreachable entries are off the head's chain, or lie ahead of the start where OLM would not stop.
 	Unreachable bool `json:"unreachable,omitempty"`
-	// DeadEnd entries have no upgrade, although they are not the head.
-	DeadEnd bool `json:"deadEnd,omitempty"`
+	// Stranded entries have no upgrade path to the head.
+	Stranded bool `json:"stranded,omitempty"`
 	// Outside marks a start that is not an entry of the channel.
 	Outside bool `json:"outside,omitempty"`
 	Start   bool `json:"start,omitempty"`
@@ -69,7 +69,7 @@ func (n Node) Marks() []string {
 		holds bool
 	}{
 		{"head", n.Head}, {"installed", n.Installed}, {"start", n.Start && !n.Installed}, {"not in this channel", n.Outside},
-		{"skipped", n.Skipped}, {"deprecated", n.Deprecation != "" || n.Barred}, {"unreachable", n.Unreachable}, {"dead end", n.DeadEnd},
+		{"skipped", n.Skipped}, {"deprecated", n.Deprecation != "" || n.Barred}, {"unreachable", n.Unreachable}, {"stranded", n.Stranded},
 	} {
 		if mark.holds {
 			marks = append(marks, mark.word)
@@ -91,35 +91,54 @@ type Trip struct {
 // New lays out a channel.
 func New(channel graph.Channel, trip Trip) *Chart {
 	chart := &Chart{Channel: channel.Name, Nodes: arrange(channel), Path: Stops(trip.Hops...)}
-	// A channel that OLM cannot order has no candidates, and so no path.
-	candidates, err := channel.Candidates()
-	usable := err == nil
 	chart.start(trip)
+	candidates, err := channel.Candidates()
+	next := successorsOf(chart.Nodes, candidates)
 	skipped := map[string]bool{}
 	for _, entry := range channel.Entries {
 		for _, name := range entry.Skips {
 			skipped[name] = true
 		}
 	}
-	ahead := trip.From != nil
-	next := map[string]string{}
 	for i := range chart.Nodes {
 		node := &chart.Nodes[i]
-		if j := slices.IndexFunc(candidates, func(c graph.Entry) bool { return c.Follows(node.Entry) }); j >= 0 && candidates[j].Name != node.Name {
-			next[node.Name] = candidates[j].Name
-		}
-		ahead = ahead && !node.Start
-		node.Hop = 1 + indexOf(trip.Hops, node.Name)
-		node.Skipped = skipped[node.Name]
-		missed := (ahead || !node.OnChain) && !node.Start && indexOf(trip.Ahead, node.Name) < 0
-		node.Unreachable = usable && missed && !node.Skipped
-		node.DeadEnd = usable && !node.Head && next[node.Name] == ""
+		node.Hop, node.Skipped = 1+indexOf(trip.Hops, node.Name), skipped[node.Name]
 	}
 	chart.connect(next)
-	if !usable {
+	if err != nil {
+		// OLM cannot order the channel, so it has no path at all.
 		chart.Path = nil
+	} else {
+		chart.markCutOff(trip, next)
 	}
 	return chart
+}
+
+// successorsOf returns where OLM goes next from each node that has an upgrade.
+func successorsOf(nodes []Node, candidates []graph.Entry) map[string]string {
+	next := map[string]string{}
+	for _, node := range nodes {
+		if i := slices.IndexFunc(candidates, func(c graph.Entry) bool { return c.Follows(node.Entry) }); i >= 0 && candidates[i].Name != node.Name {
+			next[node.Name] = candidates[i].Name
+		}
+	}
+	return next
+}
+
+// markCutOff marks the nodes that OLM cannot get to, and those from which it cannot get to the head.
+func (c *Chart) markCutOff(trip Trip, next map[string]string) {
+	head, ahead := c.Nodes[slices.IndexFunc(c.Nodes, func(n Node) bool { return n.Head })].Name, trip.From != nil
+	for i := range c.Nodes {
+		node := &c.Nodes[i]
+		ahead = ahead && !node.Start
+		node.Unreachable = (ahead || !node.OnChain) && !node.Start && !node.Skipped && indexOf(trip.Ahead, node.Name) < 0
+		end := node.Name
+		// The count ends a walk along skipRanges that lead in a circle.
+		for hops := 0; end != head && next[end] != "" && hops < len(c.Nodes); hops++ {
+			end = next[end]
+		}
+		node.Stranded = end != head
+	}
 }
 
 // Listing is New for a channel whose edges are unknown.

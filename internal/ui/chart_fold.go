@@ -14,8 +14,8 @@ const (
 	// surroundings is how many rows stay in sight on each side of a landmark.
 	surroundings = 2
 	shortestFold = 4
-	// mostOddities is how many skipped entries and dead ends there can be before they are only counted.
-	mostOddities = 5
+	// mostSkipped is how many skipped entries there can be before they are only counted.
+	mostSkipped = 5
 )
 
 // A stretch is a run of a chart's rows that are all drawn, or all folded into one.
@@ -47,20 +47,20 @@ func stretchesOf(c *chart.Chart, whole bool) []stretch {
 // landmarksOf returns the rows at which something begins or ends.
 func landmarksOf(c *chart.Chart) []int {
 	rows := []int{0, len(c.Nodes) - 1}
-	var oddities []int
+	var skipped []int
 	for i, node := range c.Nodes {
-		if node.Skipped || node.DeadEnd {
-			oddities = append(oddities, i)
+		if node.Skipped {
+			skipped = append(skipped, i)
 		}
 		above := c.Nodes[max(i-1, 0)]
-		changes := node.Deprecation != above.Deprecation || node.Barred != above.Barred ||
+		changes := node.Deprecation != above.Deprecation || node.Barred != above.Barred || node.Stranded != above.Stranded ||
 			(!node.Skipped && !above.Skipped && node.Unreachable != above.Unreachable)
 		if changes || node.Head || node.Installed || node.Start || (node.Hop > 0 && node.Hop == len(c.Path)) {
 			rows = append(rows, i)
 		}
 	}
-	if len(oddities) <= mostOddities {
-		rows = append(rows, oddities...)
+	if len(skipped) <= mostSkipped {
+		rows = append(rows, skipped...)
 	}
 	for _, edge := range c.Edges {
 		if edge.OnPath && edge.Kind != chart.Replaces {

@@ -102,6 +102,7 @@ var _ = Describe("browsing with --from-catalog", Ordered, ContinueOnFailure, fun
 		result := s.Run("list-available", "--from-catalog", dir, "-o", "name")
 		Expect(result).To(Pass(Stderr("stranded bundles", `invalid skipRange "<v1.14.0"`)))
 		Expect(result.Rows()).To(HaveLen(8))
+		Expect(s.Run("graph", "infinispan", "--from-catalog", dir)).To(Pass(StdoutShould(MatchRegexp(`2\.4\.6 +stranded`))))
 		for _, row := range result.Rows() {
 			Expect(result).To(Stderr(filepath.Join(dir, row[0], "catalog.json") + ": package " + row[0] + " is invalid"))
 		}
