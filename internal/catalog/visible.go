@@ -3,14 +3,17 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 // Labels that the package server puts on each PackageManifest.
@@ -64,8 +67,7 @@ func (v *visible) named(ctx context.Context, query Query) ([]Ref, error) {
 	}
 	all, err := v.refs.get(v.namespace, func() ([]Ref, error) { return v.discover(ctx) })
 	if err != nil {
-		return nil, advice.Errorf("cannot find out which catalogs there are: %w", err).
-			Try("Name one with --catalog NAMESPACE/NAME, which works without the package server.")
+		return nil, explainDiscovery(err)
 	}
 	refs := slices.DeleteFunc(slices.Clone(all), func(ref Ref) bool { return !IsNamed(ref, query.Catalog) })
 	if len(refs) > 0 || query.Catalog.Name == "" {
@@ -78,6 +80,19 @@ func (v *visible) named(ctx context.Context, query Query) ([]Ref, error) {
 	return nil, advice.Errorf("no catalog %q is in sight", (&Catalog{Ref: query.Catalog}).String()).
 		Detail(advice.DidYouMean(query.Catalog.Name, names), advice.List("catalogs", choices)).
 		Try("A namespace sees its own catalogs and the global ones.", advice.Plugin("catalog", "list", "-A"))
+}
+
+func explainDiscovery(err error) error {
+	explained := advice.Errorf("cannot find out which catalogs there are: %w", err)
+	switch {
+	case kube.IsNotServed(err):
+		return explained.Detail("the cluster does not serve PackageManifests, so OLM v0 seems not to be installed").
+			Try("--from-catalog browses a directory or an image without OLM.")
+	case errors.As(err, new(*apierrors.StatusError)) && !apierrors.IsUnauthorized(err):
+		return explained.Try("Name one with --catalog NAMESPACE/NAME, which works without the package server.")
+	default:
+		return explained
+	}
 }
 
 // discover finds the namespace's own catalogs and the global ones. Only the
