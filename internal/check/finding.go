@@ -33,6 +33,8 @@ type Finding struct {
 	Summary  string     `json:"summary"`
 	Evidence []string   `json:"evidence,omitempty"`
 	Fix      advice.Fix `json:"fix,omitzero"`
+	// Consequences are the findings that this one explains.
+	Consequences []Finding `json:"consequences,omitempty"`
 }
 
 // Warnf returns a warning.
