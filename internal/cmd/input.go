@@ -21,6 +21,10 @@ const largestInput = 8 << 20
 // readInput reads a text file, or standard input for "-". A byte order mark
 // selects the encoding, since PowerShell redirects output to UTF-16.
 func readInput(cmd *cobra.Command, path string) ([]byte, error) {
+	return readUpTo(cmd, path, largestInput)
+}
+
+func readUpTo(cmd *cobra.Command, path string, limit int) ([]byte, error) {
 	source := cmd.InOrStdin()
 	if path != "-" {
 		file, err := os.Open(path)
@@ -30,9 +34,9 @@ func readInput(cmd *cobra.Command, path string) ([]byte, error) {
 		defer func() { _ = file.Close() }()
 		source = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), largestInput+1))
-	if len(text) > largestInput {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, largestInput>>20)
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	if len(text) > limit {
+		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
 	}
 	return text, err
 }
