@@ -1,11 +1,14 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -13,69 +16,135 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-var requirementsUnmet = Rule{Code: "requirements-unmet", Stage: StageCSV, Find: eachCSV(func(csv *v1alpha1.ClusterServiceVersion) *Finding {
-	if csv.Status.Reason != v1alpha1.CSVReasonRequirementsNotMet {
-		return nil
-	}
-	finding := aboutCSV(csv, csv.Name+" has unmet requirements", 0)
-	finding.Evidence = nil
-	finding.Fix.Text = "Provide what is missing, and OLM goes on by itself."
-	for _, requirement := range csv.Status.RequirementStatus {
-		if requirement.Status == v1alpha1.RequirementStatusReasonPresent {
-			continue
-		}
-		name := requirement.Kind + " " + requirement.Name
-		if requirement.Name == "" || requirement.Message == "Native API does not exist" {
-			name = olm.API{Group: requirement.Group, Version: requirement.Version, Kind: requirement.Kind}.String()
-		}
-		finding.Evidence = append(finding.Evidence, name+": "+requirement.Message)
-		// A missing API may yet be installed, but the cluster will not get newer while we wait.
-		if requirement.Kind == v1alpha1.ClusterServiceVersionKind {
-			finding.Patience = patienceBrief
-		}
-	}
-	return finding
-})}
-
-var csvFailed = Rule{Code: "csv-failed", Stage: StageCSV, Find: eachCSV(func(csv *v1alpha1.ClusterServiceVersion) *Finding {
-	// OLM puts these back to Pending at once, and the other rules name their cause.
-	passing := []v1alpha1.ConditionReason{v1alpha1.CSVReasonRequirementsNotMet, v1alpha1.CSVReasonComponentUnhealthy}
-	if csv.Status.Phase != v1alpha1.CSVPhaseFailed || slices.Contains(passing, csv.Status.Reason) {
-		return nil
-	}
-	return aboutCSV(csv, fmt.Sprintf("%s has failed: %s", csv.Name, csv.Status.Reason), patienceRetry)
-})}
-
-var upgradeVetoed = Rule{Code: "upgrade-vetoed", Stage: StageCSV, Find: eachCSV(func(csv *v1alpha1.ClusterServiceVersion) *Finding {
-	if csv.Status.Reason != v1alpha1.CSVReasonOperatorConditionNotUpgradeable {
-		return nil
-	}
-	finding := aboutCSV(csv, fmt.Sprintf("%s waits, because %s reports Upgradeable=False", csv.Name, csv.Spec.Replaces), 0)
-	finding.Fix = advice.Do("OLM goes on once the running operator allows it.",
-		advice.Kubectl("get", "operatorcondition", csv.Spec.Replaces, "-n", csv.Namespace, "-o", "yaml"))
-	return finding
-})}
-
-// eachCSV applies a rule to each operator's newest CSV.
-func eachCSV(find func(*v1alpha1.ClusterServiceVersion) *Finding) func(*Snapshot) []Finding {
-	return func(s *Snapshot) []Finding {
-		var findings []Finding
-		for _, operator := range s.Operators() {
-			if operator.CSV() == nil {
-				continue
-			}
-			if finding := find(operator.CSV()); finding != nil {
-				finding.Package = operator.Package
-				findings = append(findings, *finding)
-			}
-		}
-		return findings
-	}
+var bundleInvalid = Rule{
+	Code: "bundle-invalid", Stage: StageCSV, Needs: []Input{InputCSVs},
+	Meaning: "The CSV's install strategy, install modes or webhooks are malformed.",
+	Causes:  causes(csvFailed),
+	Find: eachFailure(func(s *Snapshot, csv *v1alpha1.ClusterServiceVersion) *Finding {
+		return about(kube.RefTo(csv), "%s is malformed, and OLM cannot install it", csv.Name).
+			try("Tell its publisher. Uninstall, keeping the data, and install another version.",
+				advice.Plugin("uninstall", s.PackageOf(csv), "--operand-strategy=ignore", "-n", s.Name))
+	}, v1alpha1.CSVReasonInvalidStrategy, v1alpha1.CSVReasonInvalidInstallModes, v1alpha1.CSVReasonInvalidWebhookDescription, v1alpha1.CSVReasonComponentFailedNoRetry),
 }
 
-func aboutCSV(csv *v1alpha1.ClusterServiceVersion, summary string, patience time.Duration) *Finding {
-	return &Finding{Patience: patience, Finding: check.Finding{
-		Object: kube.RefTo(csv), Summary: summary, Evidence: []string{csv.Status.Message},
-		Fix: advice.Do("Remove the cause, and OLM tries again.", advice.Kubectl("describe", "csv", csv.Name, "-n", csv.Namespace)),
-	}}
+var ownerConflict = Rule{
+	Code: "owner-conflict", Stage: StageCSV, Needs: []Input{InputCSVs},
+	Meaning: "Two CSVs own the same CRD or APIService, and neither replaces the other.",
+	Causes:  causes(csvFailed),
+	Find: eachFailure(func(s *Snapshot, csv *v1alpha1.ClusterServiceVersion) *Finding {
+		finding := about(kube.RefTo(csv), "%s owns an API that another CSV owns too", csv.Name)
+		for _, rival := range s.CSVs {
+			if rival.Name != csv.Name && rival.Name != csv.Spec.Replaces {
+				shared := only(olm.OwnedAPIs(rival), func(api olm.API) bool { return slices.Contains(olm.OwnedAPIs(csv), api) })
+				finding.because(advice.List(rival.Name+" owns", mapped(shared, olm.API.String)))
+			}
+		}
+		return finding.try("Remove one of them. Its CRDs and their objects stay.",
+			advice.Plugin("uninstall", s.PackageOf(csv), "--operand-strategy=ignore", "-n", s.Name))
+	}, v1alpha1.CSVReasonOwnerConflict),
+}
+
+var upgradeVetoed = Rule{
+	Code: "upgrade-vetoed", Stage: StageCSV, Needs: []Input{InputCSVs}, Uses: []Input{InputConditions},
+	Meaning: "The running operator reports `Upgradeable=False`, which holds its successor Pending.",
+	Causes:  causes(rolloutIncomplete),
+	Find: eachCSV(func(s *Snapshot, csv *v1alpha1.ClusterServiceVersion) *Finding {
+		if csv.Status.Reason != v1alpha1.CSVReasonOperatorConditionNotUpgradeable {
+			return nil
+		}
+		ref := kube.Ref{Kind: "OperatorCondition", Namespace: s.Name, Name: csv.Spec.Replaces}
+		finding := about(kube.RefTo(csv), "%s waits, because %s reports Upgradeable=False", csv.Name, ref.Name).because(csv.Status.Message).
+			try("OLM goes on once the running operator allows it.", on("get", ref, "-o", "yaml"))
+		for _, reported := range only(s.Conditions, func(c *operatorsv2.OperatorCondition) bool { return kube.RefTo(c) == ref }) {
+			for _, veto := range check.Upgradeable(reported) {
+				finding.Fix = veto.Fix
+			}
+		}
+		return finding
+	}),
+}
+
+var selectorChanged = Rule{
+	Code: "deployment-selector-changed", Stage: StageCSV, Needs: []Input{InputCSVs, InputDeployments}, Repair: RecreateDeployment,
+	Meaning: "The new CSV changes a Deployment's selector. OLM retries without pause, which loads the API server.",
+	Causes:  causes(csvFailed),
+	Find: eachFailure(func(s *Snapshot, csv *v1alpha1.ClusterServiceVersion) *Finding {
+		// Only the operator's own Deployments may be deleted, not a namesake.
+		own := s.deploymentsOf(s.Operator(s.PackageOf(csv)))
+		changed := only(own, func(deployment *appsv1.Deployment) bool {
+			return len(check.Selectors(csv, []*appsv1.Deployment{deployment})) > 0
+		})
+		if len(changed) == 0 {
+			return nil
+		}
+		first := check.Selectors(csv, changed)[0]
+		return about(first.Object, "%s", first.Summary).because(first.Evidence...).
+			try("Delete the Deployment. OLM recreates it, and the operator restarts.").repairedBy(Repair{Deployments: changed})
+	}, v1alpha1.CSVReasonComponentFailed),
+}
+
+var apiServiceFailed = Rule{
+	Code: "api-service-failed", Stage: StageCSV, Needs: []Input{InputCSVs}, Uses: []Input{InputAPIServices},
+	Meaning: "An APIService that the operator owns does not answer, or OLM cannot set up it or its certificate.",
+	Causes:  causes(csvFailed),
+	Find: eachCSV(func(s *Snapshot, csv *v1alpha1.ClusterServiceVersion) *Finding {
+		const fix = "Check its Service, the Service's endpoints and its certificate."
+		for _, api := range s.DeadAPIServices {
+			if slices.ContainsFunc(csv.Spec.APIServiceDefinitions.Owned, func(owned v1alpha1.APIServiceDescription) bool { return owned.GetName() == api.Name }) {
+				return about(api.ref(), "APIService %s of %s does not answer", api.Name, csv.Name).because(api.Message).
+					graced(api.Since, patienceSchedule).try(fix, on("describe", api.ref()), on("describe", api.Service))
+			}
+		}
+		failed := failureOf(csv)
+		reasons := []v1alpha1.ConditionReason{v1alpha1.CSVReasonAPIServiceInstallFailed, v1alpha1.CSVReasonAPIServiceResourceIssue, v1alpha1.CSVReasonNeedsCertRotation}
+		if !slices.Contains(reasons, cmp.Or(failed.reason, csv.Status.Reason)) {
+			return nil
+		}
+		finding := about(kube.RefTo(csv), "OLM cannot set up an APIService or a certificate of %s", csv.Name).because(cmp.Or(failed.message, csv.Status.Message))
+		if failed.reason == "" {
+			failed.since = lastChange(csv)
+		}
+		return finding.graced(failed.since, patienceStartup).try(fix, on("describe", kube.RefTo(csv)))
+	}),
+}
+
+var csvFailed = Rule{
+	Code: "csv-failed", Stage: StageCSV, Needs: []Input{InputCSVs},
+	Meaning: "A CSV has failed. It stands alone only when no other rule knows why.",
+	Causes:  causes(rolloutIncomplete),
+	Find: eachCSV(func(_ *Snapshot, csv *v1alpha1.ClusterServiceVersion) *Finding {
+		// OLM puts the last two back to Pending at once, and the other rules name their cause.
+		passing := []v1alpha1.ConditionReason{"", v1alpha1.CSVReasonRequirementsNotMet, v1alpha1.CSVReasonComponentUnhealthy}
+		failed := failureOf(csv)
+		if slices.Contains(passing, failed.reason) {
+			return nil
+		}
+		return about(kube.RefTo(csv), "%s has failed: %s", csv.Name, failed.reason).because(failed.message).
+			graced(failed.since, patienceBrief).hopelessAfter(patienceRetry).
+			try("Remove the cause, and OLM tries again.", on("describe", kube.RefTo(csv)))
+	}),
+}
+
+var rolloutIncomplete = Rule{
+	Code: "rollout-incomplete", Stage: StageCSV, Needs: []Input{InputCSVs},
+	Meaning: "A CSV has not succeeded, or has not replaced its predecessor. For five minutes that is an install or an upgrade in progress.",
+	Find: eachOperator(func(_ *Snapshot, operator olm.Operator) *Finding {
+		csv := operator.CSV()
+		if csv == nil || csv.DeletionTimestamp != nil || operator.Running() {
+			return nil
+		}
+		finding := about(kube.RefTo(csv), "%s is not running yet", csv.Name)
+		if len(operator.CSVs) > 1 {
+			finding.Summary = fmt.Sprintf("%s has yet to replace %s", csv.Name, operator.CSVs[1].Name)
+		}
+		for _, each := range operator.CSVs {
+			finding.because(strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", each.Name, phaseOf(each), each.Status.Message), ": "))
+		}
+		return finding.graced(lastChange(csv), patienceRollout).
+			try("Find out what it waits for. A CSV takes over only from one that has succeeded.", on("describe", kube.RefTo(csv)))
+	}),
+}
+
+func phaseOf(csv *v1alpha1.ClusterServiceVersion) string {
+	return cmp.Or(string(csv.Status.Phase), "not noticed by OLM")
 }

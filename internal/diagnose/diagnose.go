@@ -1,89 +1,132 @@
-// Package diagnose explains why an operator is stuck. Each rule is a pure
-// function of a snapshot of the cluster.
+// Package diagnose explains why an operator is stuck. Take reads a snapshot of
+// the cluster, and each rule is a pure function of that snapshot.
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
-	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-// Snapshot is what the rules see of one namespace.
-type Snapshot struct {
-	olm.Namespace
-	Deployments []*appsv1.Deployment
-	// Pods has those of the operators, and those that unpack their bundles.
-	Pods []*corev1.Pod
-}
-
-// Stage is a link in the chain from a Subscription to a running pod. A fault
-// at one stage causes faults at the later ones.
+// Stage is a link in the chain from OLM itself to a running pod. A waiting
+// command names the stages that can hold it up.
 type Stage int
 
 // The stages, in order.
 const (
-	StageGroup Stage = iota
+	StagePlatform Stage = iota
+	StageGroup
+	StageCatalog
 	StageResolution
 	StageUnpack
 	StagePlan
+	// StageApproval has what install, upgrade and approve clear up by themselves.
+	StageApproval
 	StageWorkload
 	StageCSV
+	StageRemoval
+	StageAdvisory
 )
 
-// Finding is a finding with what a waiting command needs to know of it.
+// Finding is a finding with whom it hits, and how to tell that it will last.
 type Finding struct {
 	check.Finding
 	Stage Stage
+	// Namespace is where operators suffer, or empty for everywhere.
+	Namespace string
 	// Package is the operator that suffers, or empty for the whole namespace.
 	Package string
 	// Patience is how long the fault must last before waiting is hopeless,
 	// since OLM passes through many states that look like faults. Zero means
 	// that it can clear at any time.
 	Patience time.Duration
+	// GraceEnds does for one snapshot what Patience does for a wait: until
+	// then a healthy operator could look the same.
+	GraceEnds time.Time
+	// Repair is set when the fault can be cleared without losing data.
+	Repair *Repair
+}
+
+// Concerns reports whether the finding affects one of the packages.
+func (f Finding) Concerns(packages ...string) bool {
+	return f.Package == "" || slices.Contains(packages, f.Package)
 }
 
 // Rule recognises one kind of fault.
 type Rule struct {
 	Code  check.Code
 	Stage Stage
-	Find  func(*Snapshot) []Finding
+	// Severity is that of findings that set none. It defaults to an error.
+	Severity check.Severity
+	// Meaning is the rule's entry in the manual.
+	Meaning string
+	// Repair is what its findings may offer.
+	Repair Action
+	// Needs are the inputs without which the rule would guess, and so does not
+	// run. Without one that it merely Uses, it sees less. Both count as skipped.
+	Needs, Uses []Input
+	// Causes are the rules whose findings follow from this one's, and fold under them.
+	Causes []check.Code
+	// Shared rules look once at what namespaces share. The others see one namespace at a time.
+	Shared bool
+	Find   func(*Snapshot) []Finding
 }
 
-// Rules returns all rules, the earliest cause first.
-func Rules() []Rule {
-	return []Rule{
-		groupCount,
-		resolutionFailed,
-		unpackPodStuck, unpackFailed,
-		planFailed, csvMissing,
-		podStuck, podsRefused,
-		requirementsUnmet, csvFailed, upgradeVetoed,
+// causes returns the codes of the rules, and of all that these cause in turn.
+func causes(rules ...Rule) []check.Code {
+	var codes []check.Code
+	for _, rule := range rules {
+		codes = append(append(codes, rule.Code), rule.Causes...)
 	}
+	return codes
 }
 
-// Run applies the rules and returns their findings, the earliest cause first.
-func Run(snapshot *Snapshot) []Finding {
+// Run applies the rules of some stages, or of all, and returns their findings
+// unfolded, the earliest cause first.
+func Run(snapshot *Snapshot, stages ...Stage) []Finding {
+	namespaces := snapshot.split()
 	var findings []Finding
 	for _, rule := range Rules() {
-		for _, finding := range rule.Find(snapshot) {
-			finding.Code, finding.Stage = rule.Code, rule.Stage
-			if finding.Severity == "" {
-				finding.Severity = check.Error
+		if len(stages) > 0 && !slices.Contains(stages, rule.Stage) {
+			continue
+		}
+		if why := snapshot.whyUnread(slices.Concat(rule.Needs, rule.Uses)...); why != "" {
+			skipped := about(snapshot.ref(), "%s", why)
+			skipped.Code, skipped.Severity, skipped.Stage = rule.Code, check.Skipped, rule.Stage
+			findings = append(findings, *skipped)
+		}
+		switch {
+		case snapshot.whyUnread(rule.Needs...) != "":
+		case rule.Shared:
+			findings = append(findings, rule.apply(snapshot, "")...)
+		default:
+			for _, namespace := range namespaces {
+				// In a namespace that is being deleted, things are meant to be missing.
+				if rule.Stage == StageRemoval || !namespace.isTerminating() {
+					findings = append(findings, rule.apply(namespace, namespace.Name)...)
+				}
 			}
-			findings = append(findings, finding)
 		}
 	}
 	return findings
 }
 
-// Concerns reports whether the finding affects one of the packages.
-func (f Finding) Concerns(packages ...string) bool {
-	return f.Package == "" || slices.Contains(packages, f.Package)
+func (r Rule) apply(snapshot *Snapshot, namespace string) []Finding {
+	findings := r.Find(snapshot)
+	for i := range findings {
+		finding := &findings[i]
+		finding.Code, finding.Stage = r.Code, r.Stage
+		finding.Severity = cmp.Or(finding.Severity, r.Severity, check.Error)
+		finding.Namespace = cmp.Or(finding.Namespace, namespace)
+		finding.Evidence = slices.DeleteFunc(finding.Evidence, func(line string) bool { return line == "" })
+		if finding.Repair != nil {
+			finding.Repair.Action = r.Repair
+			finding.Fix.Commands = append(finding.Fix.Commands, finding.repairCommand())
+		}
+	}
+	return findings
 }
 
 // How long OLM and Kubernetes take to get out of a state on their own, with a margin.
@@ -93,4 +136,5 @@ const (
 	patienceRetry    = 20 * time.Second
 	patienceStartup  = 45 * time.Second
 	patienceSchedule = 3 * time.Minute
+	patienceRollout  = 5 * time.Minute
 )

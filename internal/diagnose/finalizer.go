@@ -29,7 +29,7 @@ func Finalizers(objects []*unstructured.Unstructured, abandoned bool) []Finding 
 		return nil
 	}
 	finding := Finding{Finding: check.Finding{
-		Code: "finalizer-pending", Severity: check.Error, Object: first,
+		Code: operandsHeld.Code, Severity: check.Error, Object: first,
 		Summary: held[0], Evidence: check.Abridge(held[1:]),
 		Fix: advice.Do("Read the log of the controller that runs it. Removing a finalizer by hand can leak what it was meant to clean up."),
 	}}

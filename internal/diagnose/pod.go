@@ -48,7 +48,10 @@ func troubleOf(pod *corev1.Pod) (podTrouble, bool) {
 			trouble.patience = patienceStartup
 			trouble.fix = advice.Do("Read its log.", advice.Kubectl("logs", pod.Name, "-c", container.Name, "--previous", "-n", pod.Namespace))
 			if last := container.LastTerminationState.Terminated; last != nil {
-				trouble.evidence = append(trouble.evidence, strings.TrimSpace(fmt.Sprintf("last exit: code %d, %s %s", last.ExitCode, last.Reason, last.Message)))
+				trouble.evidence = append(trouble.evidence, "last exit: "+describeExit(last))
+				if last.Reason == "OOMKilled" {
+					trouble.fix.Text = "It runs out of memory: raise its limit, for an operator in the Subscription's config.resources."
+				}
 			}
 		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
 			trouble.patience = patienceStartup
@@ -59,4 +62,22 @@ func troubleOf(pod *corev1.Pod) (podTrouble, bool) {
 		return trouble, true
 	}
 	return podTrouble{}, false
+}
+
+func describeExit(exit *corev1.ContainerStateTerminated) string {
+	return strings.TrimSpace(fmt.Sprintf("code %d, %s %s", exit.ExitCode, exit.Reason, exit.Message))
+}
+
+// stateOf says in a word how a pod is doing, much as kubectl get does.
+func stateOf(pod *corev1.Pod) string {
+	switch trouble, stuck := troubleOf(pod); {
+	case pod.DeletionTimestamp != nil:
+		return "Terminating"
+	case stuck:
+		return trouble.reason
+	case pod.Status.Phase == corev1.PodRunning && !kube.IsReady(pod):
+		return "Running, not ready"
+	default:
+		return string(pod.Status.Phase)
+	}
 }

@@ -2,74 +2,113 @@ package diagnose
 
 import (
 	"fmt"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-var podStuck = Rule{Code: "operator-pod-stuck", Stage: StageWorkload, Find: eachDeployment(func(s *Snapshot, deployment *appsv1.Deployment) *Finding {
-	selector, err := metav1.LabelSelectorAsSelector(deployment.Spec.Selector)
-	if err != nil {
-		return nil
-	}
-	for _, pod := range s.Pods {
-		if pod.Namespace != deployment.Namespace || !selector.Matches(labels.Set(pod.Labels)) || !isPodOf(deployment, pod) {
-			continue
-		}
-		if trouble, stuck := troubleOf(pod); stuck {
-			return &Finding{Patience: trouble.patience, Finding: check.Finding{
-				Object:   kube.RefTo(pod),
-				Summary:  fmt.Sprintf("pod %s does not start: %s", pod.Name, trouble.reason),
-				Evidence: trouble.evidence,
-				Fix:      trouble.fix,
-			}}
-		}
-	}
-	return nil
-})}
-
-// isPodOf tells apart Deployments with the same selector, which scaffolded operators often have.
-func isPodOf(deployment *appsv1.Deployment, pod *corev1.Pod) bool {
-	owner := metav1.GetControllerOf(pod)
-	return owner != nil && owner.Name == deployment.Name+"-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
-}
-
-var podsRefused = Rule{Code: "operator-pods-refused", Stage: StageWorkload, Find: eachDeployment(func(_ *Snapshot, deployment *appsv1.Deployment) *Finding {
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-			return &Finding{Patience: patienceRetry, Finding: check.Finding{
-				Object:   kube.RefTo(deployment),
-				Summary:  fmt.Sprintf("the pods of Deployment %s are refused", deployment.Name),
-				Evidence: []string{condition.Message},
-				Fix:      advice.Do("Change the quota or the policy that the message names.", advice.Kubectl("describe", "namespace", deployment.Namespace)),
-			}}
-		}
-	}
-	return nil
-})}
-
-// eachDeployment applies a rule to the Deployments of each operator.
-func eachDeployment(find func(*Snapshot, *appsv1.Deployment) *Finding) func(*Snapshot) []Finding {
-	return func(s *Snapshot) []Finding {
-		var findings []Finding
-		for _, operator := range s.Operators() {
-			for _, deployment := range s.Deployments {
-				if !operator.HasCSV(deployment.Labels[olm.OwnerLabel]) {
-					continue
-				}
-				if finding := find(s, deployment); finding != nil {
-					finding.Package = operator.Package
-					findings = append(findings, *finding)
-				}
+var podsRefused = Rule{
+	Code: "operator-pods-refused", Stage: StageWorkload, Needs: []Input{InputCSVs, InputDeployments},
+	Meaning: "A quota, Pod Security or an admission policy refuses the operator's pods.",
+	Causes:  causes(apiServiceFailed),
+	Find: eachDeployment(func(_ *Snapshot, deployment *appsv1.Deployment) *Finding {
+		for _, condition := range deployment.Status.Conditions {
+			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+				return about(kube.RefTo(deployment), "the pods of Deployment %s are refused", deployment.Name).because(condition.Message).
+					graced(condition.LastTransitionTime.Time, patienceBrief).hopelessAfter(patienceRetry).
+					try("Change the quota or the policy that the message names.", advice.Kubectl("describe", "namespace", deployment.Namespace))
 			}
 		}
-		return findings
+		return nil
+	}),
+}
+
+var podStuck = Rule{
+	Code: "operator-pod-stuck", Stage: StageWorkload, Needs: []Input{InputCSVs, InputDeployments, InputPods},
+	Meaning: "The operator's pod cannot be scheduled, pulled or started, or keeps crashing.",
+	Causes:  causes(podUnready),
+	Find: eachPod(func(pod *corev1.Pod) *Finding {
+		trouble, stuck := troubleOf(pod)
+		if !stuck {
+			return nil
+		}
+		return about(kube.RefTo(pod), "pod %s does not start: %s", pod.Name, trouble.reason).because(trouble.evidence...).
+			try(trouble.fix.Text, trouble.fix.Commands...).hopelessAfter(trouble.patience)
+	}),
+}
+
+var podUnready = Rule{
+	Code: "operator-pod-unready", Stage: StageWorkload, Needs: []Input{InputCSVs, InputDeployments, InputPods},
+	Meaning: "The operator's pod names no error, but has not been ready for three minutes: a probe fails, or a volume does not mount.",
+	Causes:  causes(apiServiceFailed),
+	Find: eachPod(func(pod *corev1.Pod) *Finding {
+		// An evicted pod stays around, and has been replaced.
+		if _, stuck := troubleOf(pod); stuck || kube.IsReady(pod) || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed {
+			return nil
+		}
+		finding := about(kube.RefTo(pod), "pod %s is not ready", pod.Name).because("its state is "+stateOf(pod)).graced(pod.CreationTimestamp.Time, patienceSchedule)
+		for _, container := range pod.Status.ContainerStatuses {
+			if last := container.LastTerminationState.Terminated; last != nil {
+				finding.because(fmt.Sprintf("container %s has had %s; last exit: %s", container.Name, advice.Count(int(container.RestartCount), "restart"), describeExit(last)))
+			}
+		}
+		return finding.try("Read its events and its log.", on("describe", kube.RefTo(pod)), advice.Kubectl("logs", pod.Name, "--all-containers", "-n", pod.Namespace))
+	}),
+}
+
+// eachDeployment looks at the Deployments of each operator, until one has the fault.
+func eachDeployment(find func(*Snapshot, *appsv1.Deployment) *Finding) func(*Snapshot) []Finding {
+	return eachOperator(func(s *Snapshot, operator olm.Operator) *Finding {
+		for _, deployment := range s.deploymentsOf(operator) {
+			if finding := find(s, deployment); finding != nil {
+				return finding
+			}
+		}
+		return nil
+	})
+}
+
+// eachPod looks at the pods of each operator, until one has the fault.
+func eachPod(find func(*corev1.Pod) *Finding) func(*Snapshot) []Finding {
+	return eachDeployment(func(s *Snapshot, deployment *appsv1.Deployment) *Finding {
+		for _, pod := range podsOf(deployment, s.Pods) {
+			if finding := find(pod); finding != nil {
+				return finding
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Snapshot) deploymentsOf(operator olm.Operator) []*appsv1.Deployment {
+	return only(s.Deployments, func(deployment *appsv1.Deployment) bool { return operator.HasCSV(deployment.Labels[olm.OwnerLabel]) })
+}
+
+func podsOf(deployment *appsv1.Deployment, pods []*corev1.Pod) []*corev1.Pod {
+	return only(pods, func(pod *corev1.Pod) bool { return deploymentOf(pod) == client.ObjectKeyFromObject(deployment) })
+}
+
+// deploymentOf goes by the ReplicaSet's name, since scaffolded operators often share a selector.
+func deploymentOf(pod *corev1.Pod) types.NamespacedName {
+	if owner := metav1.GetControllerOf(pod); owner != nil {
+		if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok {
+			return types.NamespacedName{Namespace: pod.Namespace, Name: name}
+		}
 	}
+	return types.NamespacedName{}
+}
+
+func wantedReplicas(deployment *appsv1.Deployment) int32 {
+	if deployment.Spec.Replicas == nil {
+		return 1
+	}
+	return *deployment.Spec.Replicas
 }

@@ -2,6 +2,8 @@ package ui
 
 import (
 	"errors"
+	"io"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -11,7 +13,7 @@ import (
 // Note shows findings, each once however often it is reported.
 func (u *UI) Note(findings ...check.Finding) {
 	for _, finding := range findings {
-		text := u.renderFinding(finding)
+		text := u.penFor(u.errOut).finding(finding)
 		var fresh bool
 		u.update(func() { fresh, u.noted[text] = !u.noted[text], true })
 		if fresh {
@@ -30,12 +32,22 @@ func (u *UI) Error(err error) {
 	// The innermost error knows most, so it speaks first.
 	var explanation string
 	for ; err != nil; err = errors.Unwrap(err) {
-		explanation = u.renderLayer(err) + explanation
+		explanation = u.penFor(u.errOut).layer(err) + explanation
 	}
 	u.write(u.errOut, text+explanation)
 }
 
-func (u *UI) renderLayer(err error) string {
+// A pen renders findings for one stream.
+type pen struct {
+	colour       palette
+	clusterFlags string
+}
+
+func (u *UI) penFor(stream io.Writer) pen {
+	return pen{colour: u.colour && palette(isTerminal(stream)), clusterFlags: advice.ShellWords(u.ClusterFlags()...)}
+}
+
+func (p pen) layer(err error) string {
 	var text strings.Builder
 	switch err := err.(type) { //nolint:errorlint // The caller unwraps, one layer at a time.
 	case *advice.Error:
@@ -43,41 +55,90 @@ func (u *UI) renderLayer(err error) string {
 			text.WriteString(indent("  ", detail))
 		}
 		for _, fix := range err.Fixes {
-			text.WriteString(u.renderFix("", fix))
+			text.WriteString(p.fix("", fix))
 		}
 	case *check.Failure:
-		for _, finding := range err.Findings {
-			text.WriteString(u.renderFinding(finding))
+		findings, skipped := splitSkipped(err.Findings)
+		for _, finding := range findings {
+			text.WriteString(p.finding(finding))
 		}
+		text.WriteString(p.skipped(skipped))
 	}
 	return text.String()
 }
 
-func (u *UI) renderFinding(finding check.Finding) string {
+func (p pen) finding(finding check.Finding) string { return p.headline(finding) + p.body(finding) }
+
+func (p pen) headline(finding check.Finding) string {
 	label := map[check.Severity]string{
-		check.Error:   u.colour.red("error"),
-		check.Warning: u.colour.yellow("warning"),
-		check.Info:    u.colour.cyan("note"),
-		check.Skipped: u.colour.yellow("skipped"),
+		check.Error:   p.colour.red("error"),
+		check.Warning: p.colour.yellow("warning"),
+		check.Info:    p.colour.cyan("note"),
+		check.Skipped: p.colour.yellow("skipped"),
 	}[finding.Severity]
+	return label + p.code(finding.Code) + ": " + Line(finding.Summary) + "\n"
+}
+
+func (p pen) code(code check.Code) string { return p.colour.faint("[" + Line(string(code)) + "]") }
+
+// body shows each piece of evidence once, since a cause and its consequences often share it.
+func (p pen) body(finding check.Finding) string {
 	var text strings.Builder
-	text.WriteString(label + u.colour.faint("["+Line(string(finding.Code))+"]") + ": " + Line(finding.Summary) + "\n")
 	for _, evidence := range finding.Evidence {
 		text.WriteString(indent("    ", evidence))
 	}
-	return text.String() + u.renderFix("  ", finding.Fix)
+	shown := slices.Clone(finding.Evidence)
+	for _, consequence := range finding.Consequences {
+		text.WriteString("  " + p.colour.faint("so") + p.code(consequence.Code) + ": " + Line(consequence.Summary) + "\n")
+		if len(consequence.Evidence) == 0 {
+			continue
+		}
+		first := consequence.Evidence[0]
+		if !slices.ContainsFunc(shown, func(known string) bool { return strings.Contains(first, known) }) {
+			text.WriteString(indent("      ", first))
+			shown = append(shown, first)
+		}
+	}
+	return text.String() + p.fix("  ", finding.Fix)
 }
 
-func (u *UI) renderFix(margin string, fix advice.Fix) string {
+func (p pen) fix(margin string, fix advice.Fix) string {
 	var text strings.Builder
 	if fix.Text != "" {
-		text.WriteString(margin + u.colour.cyan("hint:") + " " + Line(fix.Text) + "\n")
+		text.WriteString(margin + p.colour.cyan("hint:") + " " + Line(fix.Text) + "\n")
 	}
 	for _, command := range fix.Commands {
-		command = strings.TrimSpace(command + " " + advice.ShellWords(u.ClusterFlags()...))
-		text.WriteString(margin + "    " + u.colour.bold(Line(command)) + "\n")
+		text.WriteString(margin + "    " + p.colour.bold(Line(strings.TrimSpace(command+" "+p.clusterFlags))) + "\n")
 	}
 	return text.String()
+}
+
+// skipped gives the checks that share a reason one line.
+func (p pen) skipped(findings []check.Finding) string {
+	var merged []check.Finding
+	for _, finding := range findings {
+		if i := slices.IndexFunc(merged, func(f check.Finding) bool { return f.Summary == finding.Summary }); i >= 0 {
+			merged[i].Code += ", " + finding.Code
+		} else {
+			merged = append(merged, finding)
+		}
+	}
+	var text strings.Builder
+	for _, finding := range merged {
+		text.WriteString(p.finding(finding))
+	}
+	return text.String()
+}
+
+func splitSkipped(all []check.Finding) (made, skipped []check.Finding) {
+	for _, finding := range all {
+		if finding.Severity == check.Skipped {
+			skipped = append(skipped, finding)
+		} else {
+			made = append(made, finding)
+		}
+	}
+	return made, skipped
 }
 
 // HandleWarningHeader shows a warning of the API server.

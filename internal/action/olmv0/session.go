@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -95,12 +96,14 @@ func (s *session) snapshot(ctx context.Context) (*diagnose.Snapshot, error) {
 		return nil, err
 	}
 	return &diagnose.Snapshot{
+		Taken: time.Now(),
 		Namespace: olm.Namespace{
 			Name: s.namespace, Subscriptions: v.subscriptions.Items(), InstallPlans: v.plans.Items(),
 			CSVs: v.csvs.Items(), Groups: v.groups.Items(),
 		},
 		Deployments: v.deployments.Items(),
-		Pods:        append(slices.DeleteFunc(v.pods.Items(), isUnpackPod), s.unpackPods()...),
+		Pods:        v.pods.Items(),
+		UnpackPods:  s.unpackPods(),
 	}, nil
 }
 
@@ -116,8 +119,6 @@ func (s *session) unpackPods() []*corev1.Pod {
 		return !slices.Contains(s.unpacks[pod.Namespace], diagnose.UnpackedImage(pod))
 	})
 }
-
-func isUnpackPod(pod *corev1.Pod) bool { return diagnose.UnpackedImage(pod) != "" }
 
 // await looks at the namespace after each change to it.
 func (s *session) await(ctx context.Context, run *plan.Run, look func(*diagnose.Snapshot) (plan.Progress, error)) error {
@@ -136,8 +137,9 @@ func (s *session) await(ctx context.Context, run *plan.Run, look func(*diagnose.
 
 // faults returns what is wrong with the packages at the given stages.
 func faults(snapshot *diagnose.Snapshot, packages []string, stages ...diagnose.Stage) []diagnose.Finding {
-	return slices.DeleteFunc(diagnose.Run(snapshot), func(f diagnose.Finding) bool {
-		return !f.Concerns(packages...) || !slices.Contains(stages, f.Stage)
+	return slices.DeleteFunc(diagnose.Run(snapshot, stages...), func(f diagnose.Finding) bool {
+		ordinary := f.Patience == 0 && f.MayPass(snapshot.Taken)
+		return ordinary || f.Severity != check.Error || !f.Concerns(packages...)
 	})
 }
 

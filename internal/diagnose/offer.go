@@ -1,0 +1,58 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+)
+
+func (o Offer) catalog() types.NamespacedName {
+	return types.NamespacedName{Namespace: o.CatalogNamespace, Name: o.Catalog}
+}
+
+// offerTo returns a Subscription's package as its catalog lists it, or nothing.
+func (s *Snapshot) offerTo(subscription *v1alpha1.Subscription) Offer {
+	for _, offer := range s.Offers {
+		if offer.Package == subscription.Spec.Package && offer.catalog() == olm.CatalogOf(subscription) {
+			return offer
+		}
+	}
+	return Offer{}
+}
+
+// channelOf returns the channel that a Subscription follows. It has no name if it is unknown.
+func (s *Snapshot) channelOf(subscription *v1alpha1.Subscription) Channel {
+	offer := s.offerTo(subscription)
+	for _, channel := range offer.Channels {
+		if channel.Name == cmp.Or(subscription.Spec.Channel, offer.DefaultChannel) {
+			return channel
+		}
+	}
+	return Channel{}
+}
+
+// channelsWith names the channels that hold a CSV.
+func (o Offer) channelsWith(csv string) []string {
+	return mapped(only(o.Channels, func(c Channel) bool { return slices.Contains(c.Entries, csv) }), func(c Channel) string { return c.Name })
+}
+
+// isOutOfReach reports whether a Subscription is known to have no way to a CSV.
+// One that names no channel may take it from any.
+func (s *Snapshot) isOutOfReach(subscription *v1alpha1.Subscription, csv string) bool {
+	channel := s.channelOf(subscription)
+	if subscription.Spec.Channel == "" {
+		return len(channel.Entries) > 0 && len(s.offerTo(subscription).channelsWith(csv)) == 0
+	}
+	return len(channel.Entries) > 0 && !slices.Contains(channel.Entries, csv)
+}
+
+// restsBehindHead reports whether an operator runs, its channel has another head, and OLM has chosen nothing newer.
+func (s *Snapshot) restsBehindHead(operator olm.Operator) bool {
+	subscription := operator.Subscription()
+	head := s.channelOf(subscription).Head
+	return operator.Running() && subscription.Status.CurrentCSV == operator.CSV().Name && head != "" && head != operator.CSV().Name
+}

@@ -1,0 +1,66 @@
+package diagnose
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+)
+
+var unreferencedCSV = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+
+// resolverMessage returns why resolution fails in the namespace, or "".
+// Its clauses come in no fixed order, so rules match fragments of it.
+func (s *Snapshot) resolverMessage() string {
+	_, condition := firstWith(s, v1alpha1.SubscriptionResolutionFailed)
+	if s.isEchoOfUpgrade(condition.Message) {
+		return ""
+	}
+	return condition.Message
+}
+
+// resolverSays reports whether the resolver's message has a clause, and not just one that starts like it.
+func (s *Snapshot) resolverSays(format string, args ...any) bool {
+	return strings.Contains(s.resolverMessage()+",", fmt.Sprintf(format, args...)+",")
+}
+
+// isEchoOfUpgrade recognises the failure that OLM reports while an old and a
+// new CSV coexist, and often leaves behind once the old one is gone.
+func (s *Snapshot) isEchoOfUpgrade(message string) bool {
+	return len(s.orphansIn(message)) == 0 && (unreferencedCSV.MatchString(message) || strings.Contains(message, "lister caches incoherent"))
+}
+
+// orphansIn returns the operators whose CSV the message calls unclaimed, and that no Subscription has claimed since.
+func (s *Snapshot) orphansIn(message string) []olm.Operator {
+	matches := unreferencedCSV.FindAllStringSubmatch(message, -1)
+	return only(s.operators, func(operator olm.Operator) bool {
+		claimed := slices.ContainsFunc(operator.Subscriptions, func(sub *v1alpha1.Subscription) bool { return sub.Status.CurrentCSV != "" })
+		return !claimed && slices.ContainsFunc(matches, func(match []string) bool { return operator.HasCSV(match[1]) })
+	})
+}
+
+// eachClause looks at each match of a pattern in the resolver's message.
+func eachClause(pattern string, find func(s *Snapshot, match []string) *Finding) func(*Snapshot) []Finding {
+	// Compiled on first use, since the plugin starts on every TAB.
+	clause := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(s *Snapshot) []Finding {
+		message := s.resolverMessage()
+		return each(clause().FindAllStringSubmatch(message, -1), func(match []string) *Finding { return find(s, match).because(message) })
+	}
+}
+
+// blamed returns the Subscription that the resolver's message names, or else the namespace.
+func (s *Snapshot) blamed() kube.Ref {
+	for _, subscription := range slices.Backward(s.Subscriptions) {
+		if subscription.Status.InstalledCSV == "" && s.resolverSays("subscription %s exists", subscription.Name) {
+			return kube.RefTo(subscription)
+		}
+	}
+	return s.ref()
+}
