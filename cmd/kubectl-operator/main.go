@@ -20,6 +20,7 @@ import (
 const (
 	exitFailure     = 1
 	exitUsage       = 2
+	exitFaultFound  = 3
 	exitInterrupted = 130
 )
 
@@ -30,7 +31,10 @@ func main() {
 
 	ctx := interruptible()
 	screen := ui.New(os.Stdin, os.Stdout, os.Stderr)
-	if err := cmd.NewRoot(screen).ExecuteContext(ctx); err != nil {
+	switch err := cmd.NewRoot(screen).ExecuteContext(ctx); {
+	case errors.Is(err, cmd.ErrFaultFound):
+		os.Exit(exitFaultFound)
+	case err != nil:
 		screen.Error(err)
 		os.Exit(exitCode(ctx, err))
 	}

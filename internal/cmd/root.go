@@ -32,7 +32,7 @@ func NewRoot(screen *ui.UI) *cobra.Command {
 	root.PersistentFlags().BoolVar(&env.connection.NoCache, "no-cache", false, "Neither read nor write the catalog cache")
 
 	addGroup(root, "Change", newInstall(env), newUpgrade(env), newApprove(env), newUninstall(env), newCreate(env))
-	addGroup(root, "Inspect", newList(env), newListOperands(env), newWait(env))
+	addGroup(root, "Inspect", newList(env), newListOperands(env), newWait(env), newDebug(env))
 	addGroup(root, "Browse", newListAvailable(env), newSearch(env), newDescribe(env), newGraph(env))
 	addGroup(root, "Catalogs", newCatalog(env))
 	addGroup(root, "In kubectl's words", newGet(env), newDelete(env))

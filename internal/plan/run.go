@@ -36,6 +36,8 @@ var (
 type Options struct {
 	// Yes gives consent to what the plan destroys.
 	Yes bool
+	// Question, if set, asks for consent to the steps themselves, although they destroy nothing.
+	Question string
 	// CleanupTimeout bounds the undoing of a failed run. Zero sets no bound.
 	CleanupTimeout time.Duration
 }
@@ -84,7 +86,15 @@ func Execute(ctx context.Context, plan *Plan, reporter Reporter, options Options
 }
 
 func consent(ctx context.Context, plan *Plan, reporter Reporter, options Options) error {
-	if len(plan.Destroys) == 0 || options.Yes {
+	if options.Yes {
+		return nil
+	}
+	if options.Question != "" {
+		if err := ask(ctx, reporter, options.Question, nil, "these changes need your consent"); err != nil {
+			return err
+		}
+	}
+	if len(plan.Destroys) == 0 {
 		return nil
 	}
 	objects := make([]string, len(plan.Destroys))
@@ -92,11 +102,14 @@ func consent(ctx context.Context, plan *Plan, reporter Reporter, options Options
 		objects[i] = object.String()
 	}
 	count := advice.Count(len(objects), "custom resource")
-	agreed, err := reporter.Confirm(ctx, "Destroy "+count+"?", objects)
+	return ask(ctx, reporter, "Destroy "+count+"?", objects, "this would destroy "+count+", which needs your consent")
+}
+
+func ask(ctx context.Context, reporter Reporter, question string, details []string, unasked string) error {
+	agreed, err := reporter.Confirm(ctx, question, details)
 	switch {
 	case errors.Is(err, ErrNobodyToAsk):
-		return advice.Errorf("this would destroy %s, which needs your consent; nothing was changed", count).
-			Detail(objects...).Try("Add --yes to give it.")
+		return advice.Errorf("%s; nothing was changed", unasked).Detail(details...).Try("Add --yes to give it.")
 	case err != nil:
 		return err
 	case !agreed:

@@ -1,0 +1,161 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// Diagnosis prints a report as the result. Repairs are the result lines of a --fix that came before it.
+func (u *UI) Diagnosis(format Format, report diagnose.Report, repairs []string) error {
+	findings, skipped := splitSkipped(report.Plain())
+	switch {
+	case format.IsDocument():
+		return u.Document(format, diagnosisDocument(report, repairs))
+	case format.IsName():
+		for _, finding := range findings {
+			u.Result(string(finding.Code))
+		}
+		return nil
+	}
+	p := u.penFor(u.out)
+	// Across a cluster, whole chains of healthy operators would bury the rest.
+	brief := report.Namespace == "" && len(report.Chains) > 1 && format.name != "wide"
+	paragraphs := p.chains(report.Chains, brief)
+	for _, finding := range findings {
+		paragraphs = append(paragraphs, p.headline(finding)+"  "+p.colour.faint("--> "+Line(finding.Object.String()))+"\n"+p.body(finding))
+	}
+	if len(skipped) > 0 {
+		paragraphs = append(paragraphs, p.skipped(skipped))
+	}
+	u.write(u.out, strings.Join(append(paragraphs, p.verdict(report, len(skipped))), "\n"))
+	return nil
+}
+
+// Propose shows what is wrong and every step of its repair, before the user is asked.
+func (u *UI) Propose(p *plan.Plan) {
+	for _, finding := range p.Findings {
+		finding.Fix = advice.Fix{}
+		u.Note(finding)
+	}
+	u.Noticef("")
+	u.writePlan(u.errOut, p, u.colour, func(plan.Step) bool { return true })
+}
+
+func (p pen) chains(chains []diagnose.Chain, brief bool) []string {
+	var healthy strings.Builder
+	var paragraphs []string
+	for _, chain := range chains {
+		title := p.colour.bold(Line(chain.Package)) + " in namespace " + Line(chain.Namespace) + "\n"
+		if brief && chain.Sound {
+			healthy.WriteString(p.mark(diagnose.Healthy) + " " + title)
+		} else {
+			paragraphs = append(paragraphs, title+p.links(chain))
+		}
+	}
+	if healthy.Len() > 0 {
+		paragraphs = slices.Insert(paragraphs, 0, healthy.String())
+	}
+	return paragraphs
+}
+
+func (p pen) links(chain diagnose.Chain) string {
+	var table strings.Builder
+	writer := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	for _, link := range chain.Links {
+		kind, name := link.Object.Kind, link.Object.Name
+		if kind == v1alpha1.ClusterServiceVersionKind {
+			kind = "CSV"
+		}
+		if name != "" && link.Object.Namespace != chain.Namespace {
+			name = link.Object.Namespace + "/" + name
+		}
+		fmt.Fprintf(writer, "%s\t%s\t%s\n", Line(kind), Line(cmp.Or(name, "-")), Line(link.State))
+	}
+	_ = writer.Flush()
+	// The marks come last, since their colours would upset the columns.
+	var text strings.Builder
+	for i, row := range slices.Collect(strings.Lines(table.String())) {
+		text.WriteString("  " + p.mark(chain.Links[i].Health) + " " + row)
+	}
+	return text.String()
+}
+
+func (p pen) mark(health diagnose.Health) string {
+	return map[diagnose.Health]string{
+		diagnose.Healthy: p.colour.green("✓"),
+		diagnose.Pending: p.colour.yellow("…"),
+		diagnose.Broken:  p.colour.red("✗"),
+		diagnose.Absent:  p.colour.faint("·"),
+		diagnose.Unknown: p.colour.faint("?"),
+	}[health]
+}
+
+func (p pen) verdict(report diagnose.Report, skipped int) string {
+	counts := map[check.Severity]int{}
+	for _, finding := range report.Findings {
+		counts[finding.Severity]++
+	}
+	verdict := p.colour.green("No errors")
+	if counts[check.Error] > 0 {
+		verdict = p.colour.red(advice.Count(counts[check.Error], "error"))
+	}
+	if counts[check.Warning] > 0 {
+		verdict += ", " + advice.Count(counts[check.Warning], "warning")
+	}
+	place := "the cluster"
+	if report.Namespace != "" {
+		place = "namespace " + Line(report.Namespace)
+	}
+	verdict += fmt.Sprintf(" (%s examined in %s", advice.Count(len(report.Chains), "operator"), place)
+	if skipped > 0 {
+		verdict += ", " + advice.Count(skipped, "rule") + " skipped"
+	}
+	return verdict + ")\n"
+}
+
+// findingDocument has every key even when it is empty, so that scripts need no guards.
+type findingDocument struct {
+	Code     check.Code     `json:"code"`
+	Severity check.Severity `json:"severity"`
+	Object   kube.Ref       `json:"object"`
+	Summary  string         `json:"summary"`
+	Evidence []string       `json:"evidence"`
+	Fix      struct {
+		Text     string   `json:"text"`
+		Commands []string `json:"commands"`
+	} `json:"fix"`
+	Consequences []findingDocument `json:"consequences"`
+}
+
+type reportDocument struct {
+	Findings  []findingDocument `json:"findings"`
+	Operators []diagnose.Chain  `json:"operators"`
+	Repairs   []string          `json:"repairs,omitempty"`
+}
+
+func diagnosisDocument(report diagnose.Report, repairs []string) reportDocument {
+	return reportDocument{Findings: findingDocuments(report.Plain()), Operators: append([]diagnose.Chain{}, report.Chains...), Repairs: repairs}
+}
+
+func findingDocuments(findings []check.Finding) []findingDocument {
+	documents := make([]findingDocument, len(findings))
+	for i, finding := range findings {
+		documents[i] = findingDocument{
+			Code: finding.Code, Severity: finding.Severity, Object: finding.Object, Summary: finding.Summary,
+			Evidence: append([]string{}, finding.Evidence...), Consequences: findingDocuments(finding.Consequences),
+		}
+		documents[i].Fix.Text, documents[i].Fix.Commands = finding.Fix.Text, append([]string{}, finding.Fix.Commands...)
+	}
+	return documents
+}
