@@ -135,7 +135,7 @@ func (d *debugger) saveSnapshot(snapshot *diagnose.Snapshot) error {
 }
 
 // conclude prints the report, and lets the exit code follow it.
-func (d *debugger) conclude(report diagnose.Report, repairs []string) error {
+func (d *debugger) conclude(report diagnose.Diagnosis, repairs []string) error {
 	if err := d.ui.Diagnosis(d.format, report, repairs); err != nil || !report.Faulty() {
 		return err
 	}

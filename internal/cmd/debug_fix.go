@@ -12,7 +12,7 @@ import (
 )
 
 // repair shows the repairs that a report offers, carries them out, and examines the result.
-func (d *debugger) repair(ctx context.Context, cluster *kube.Cluster, report diagnose.Report) error {
+func (d *debugger) repair(ctx context.Context, cluster *kube.Cluster, report diagnose.Diagnosis) error {
 	repairs, err := olmv0.PlanRepairs(ctx, cluster, report)
 	if err == nil && d.dryRun == dryRunServer {
 		err = plan.Rehearse(ctx, repairs)

@@ -25,20 +25,25 @@ var planStale = Rule{
 				graced(waiting.CreationTimestamp.Time, patienceBrief).
 				try("Do not approve it. Once it is deleted, OLM makes a new one if one is due.").
 				repairedBy(Repair{Plans: []*v1alpha1.InstallPlan{waiting}})
-			finding.Severity = check.Warning
-			for _, operator := range s.operators {
-				subscription := operator.Subscription()
-				if subscription == nil || !olm.Refers(subscription, waiting) || operator.HasCSV(subscription.Status.CurrentCSV) {
-					continue
-				}
-				// Another plan may serve it just as well.
-				if best := s.BestWaitingPlan(operator.Package); best == nil || best == waiting {
-					finding.Severity, finding.Package = check.Error, operator.Package
-				}
+			switch held := only(s.operators, func(operator olm.Operator) bool { return s.dependsOn(operator, waiting) }); len(held) {
+			case 0:
+				finding.Severity = check.Warning
+			case 1:
+				finding.Package = held[0].Package
 			}
 			return finding
 		})
 	},
+}
+
+// dependsOn reports whether an operator waits for that plan, and no other could serve it.
+func (s *Snapshot) dependsOn(operator olm.Operator, waiting *v1alpha1.InstallPlan) bool {
+	subscription := operator.Subscription()
+	if subscription == nil || !olm.Refers(subscription, waiting) || operator.HasCSV(subscription.Status.CurrentCSV) {
+		return false
+	}
+	best := s.BestWaitingPlan(operator.Package)
+	return best == waiting || (best == nil && s.ApprovedPlan(subscription, subscription.Status.CurrentCSV) == nil)
 }
 
 // staleness adds to olm's what only the catalog and the approval policies tell.

@@ -37,7 +37,7 @@ type Health string
 // The kinds of health.
 const (
 	Healthy Health = "healthy"
-	Pending Health = "pending"
+	Waiting Health = "waiting"
 	Broken  Health = "broken"
 	Absent  Health = "absent"
 	Unknown Health = "unknown"
@@ -81,7 +81,7 @@ func linkTo(object kube.Ref, state string, healthy bool) Link {
 	if healthy {
 		return Link{Object: object, State: state, Health: Healthy}
 	}
-	return Link{Object: object, State: state, Health: Pending}
+	return Link{Object: object, State: state, Health: Waiting}
 }
 
 func (s *Snapshot) catalogLinks(subscription *v1alpha1.Subscription) []Link {

@@ -23,6 +23,9 @@ var csvMissing = Rule{
 		if lost == "" || operator.CSV() != nil {
 			return nil
 		}
+		if approved := s.ApprovedPlan(subscription, lost); approved != nil && olm.IsUnderWay(approved) {
+			return nil // It creates the CSV again.
+		}
 		finding := about(kube.RefTo(subscription), "the installed CSV %s has been deleted", lost).
 			because("the Subscription still records it, so OLM does not install it again").hopelessAfter(patienceBrief)
 		if s.isOutOfReach(subscription, lost) {

@@ -75,6 +75,9 @@ var providedTwice = Rule{
 	Meaning: "The Subscriptions call for two providers of one API, or two versions of one package.",
 	Causes:  causes(resolutionFailed),
 	Find: eachClause(` (?:provide (\S+ \([^)]*\))|originate from (package [^\s,]+))`, func(s *Snapshot, match []string) *Finding {
+		if len(s.orphansIn(s.resolverMessage())) > 0 {
+			return nil // The second provider is the orphan.
+		}
 		return about(s.blamed(), "two operators in namespace %q would provide %s, and OLM allows one", s.Name, cmp.Or(match[1], match[2])).
 			try("Remove one of the Subscriptions that the message names, or move it to a channel that fits.", advice.Plugin("list", "-o", "wide", "-n", s.Name))
 	}),

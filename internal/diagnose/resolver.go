@@ -51,7 +51,12 @@ func eachClause(pattern string, find func(s *Snapshot, match []string) *Finding)
 	clause := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(s *Snapshot) []Finding {
 		message := s.resolverMessage()
-		return each(clause().FindAllStringSubmatch(message, -1), func(match []string) *Finding { return find(s, match).because(message) })
+		return each(clause().FindAllStringSubmatch(message, -1), func(match []string) *Finding {
+			if finding := find(s, match); finding != nil {
+				return finding.because(message)
+			}
+			return nil
+		})
 	}
 }
 

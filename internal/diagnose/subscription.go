@@ -74,7 +74,7 @@ var subscriptionDuplicate = Rule{
 var csvOrphaned = Rule{
 	Code: "csv-orphaned", Stage: StageResolution, Needs: []Input{InputCSVs}, Repair: AdoptCSV,
 	Meaning: "A CSV that no Subscription claims stands in the way, most often because its Subscription was deleted and created again.",
-	Causes:  causes(providedTwice, csvUnsubscribed),
+	Causes:  causes(resolutionFailed, ownerConflict, csvUnsubscribed),
 	Find: func(s *Snapshot) []Finding {
 		message := s.resolverMessage()
 		return each(s.orphansIn(message), func(operator olm.Operator) *Finding {

@@ -176,6 +176,7 @@ func trimPod(full *corev1.Pod) *corev1.Pod {
 			return c.Type == corev1.PodReady || c.Reason == corev1.PodReasonUnschedulable
 		}),
 	}}
+	kept.Annotations = nil // They repeat the CSV's.
 	if !kube.IsReady(full) {
 		trimStatus := func(c corev1.ContainerStatus) corev1.ContainerStatus {
 			return corev1.ContainerStatus{Name: c.Name, Image: c.Image, Ready: c.Ready, RestartCount: c.RestartCount, State: c.State, LastTerminationState: c.LastTerminationState}

@@ -36,7 +36,9 @@ var unpackPodStuck = Rule{
 	Meaning: "The pod that unpacks a bundle does not start, most often because the image cannot be pulled. OLM waits ten minutes for it.",
 	Causes:  causes(unpackFailed),
 	Find: func(s *Snapshot) []Finding {
-		findings := each(awaited(s, s.UnpackPods, UnpackedImage), func(pod *corev1.Pod) *Finding {
+		// When OLM replaces a Job, it leaves the old pod behind.
+		pods := only(s.UnpackPods, func(pod *corev1.Pod) bool { return metav1.GetControllerOf(pod) != nil })
+		findings := each(awaited(s, pods, UnpackedImage), func(pod *corev1.Pod) *Finding {
 			trouble, stuck := troubleOf(pod)
 			if !stuck {
 				return nil

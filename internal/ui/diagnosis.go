@@ -17,7 +17,7 @@ import (
 )
 
 // Diagnosis prints a report as the result. Repairs are the result lines of a --fix that came before it.
-func (u *UI) Diagnosis(format Format, report diagnose.Report, repairs []string) error {
+func (u *UI) Diagnosis(format Format, report diagnose.Diagnosis, repairs []string) error {
 	findings, skipped := splitSkipped(report.Plain())
 	switch {
 	case format.IsDocument():
@@ -94,14 +94,14 @@ func (p pen) links(chain diagnose.Chain) string {
 func (p pen) mark(health diagnose.Health) string {
 	return map[diagnose.Health]string{
 		diagnose.Healthy: p.colour.green("✓"),
-		diagnose.Pending: p.colour.yellow("…"),
+		diagnose.Waiting: p.colour.yellow("…"),
 		diagnose.Broken:  p.colour.red("✗"),
 		diagnose.Absent:  p.colour.faint("·"),
 		diagnose.Unknown: p.colour.faint("?"),
 	}[health]
 }
 
-func (p pen) verdict(report diagnose.Report, skipped int) string {
+func (p pen) verdict(report diagnose.Diagnosis, skipped int) string {
 	counts := map[check.Severity]int{}
 	for _, finding := range report.Findings {
 		counts[finding.Severity]++
@@ -144,7 +144,7 @@ type reportDocument struct {
 	Repairs   []string          `json:"repairs,omitempty"`
 }
 
-func diagnosisDocument(report diagnose.Report, repairs []string) reportDocument {
+func diagnosisDocument(report diagnose.Diagnosis, repairs []string) reportDocument {
 	return reportDocument{Findings: findingDocuments(report.Plain()), Operators: append([]diagnose.Chain{}, report.Chains...), Repairs: repairs}
 }
 

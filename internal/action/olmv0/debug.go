@@ -68,7 +68,7 @@ func (r DebugRequest) Narrow(snapshot *diagnose.Snapshot, namespace string) (*di
 }
 
 // Examine diagnoses what the request names.
-func (r DebugRequest) Examine(snapshot *diagnose.Snapshot) diagnose.Report {
+func (r DebugRequest) Examine(snapshot *diagnose.Snapshot) diagnose.Diagnosis {
 	if r.Package == "" {
 		return diagnose.Examine(snapshot)
 	}

@@ -36,7 +36,7 @@ func (m *mover) await(ctx context.Context, run *plan.Run, look func(*diagnose.Sn
 }
 
 // withSightings adds to a report what only the wait has seen, such as a pod that is between two crashes by now.
-func withSightings(report diagnose.Report, seen []check.Finding) []check.Finding {
+func withSightings(report diagnose.Diagnosis, seen []check.Finding) []check.Finding {
 	unreported := slices.DeleteFunc(seen, func(f check.Finding) bool { return report.Mentions(f.Code) })
 	findings := report.Plain()
 	return slices.Insert(findings, len(check.Errors(findings)), unreported...)

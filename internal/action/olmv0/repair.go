@@ -21,7 +21,7 @@ import (
 
 // PlanRepairs plans the repairs that a report offers. Only root causes are
 // repaired: their consequences may well clear with them.
-func PlanRepairs(ctx context.Context, cluster *kube.Cluster, report diagnose.Report) (*plan.Plan, error) {
+func PlanRepairs(ctx context.Context, cluster *kube.Cluster, report diagnose.Diagnosis) (*plan.Plan, error) {
 	p := &plan.Plan{}
 	repairers := map[string]*repairer{}
 	for _, finding := range report.Findings {

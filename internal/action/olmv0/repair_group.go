@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -25,24 +29,44 @@ func (r *repairer) scopeForGroup(ctx context.Context) (olm.Scope, error) {
 	reader := catalog.NewReader(r.cluster)
 	defer reader.Close()
 	var csvs []*v1alpha1.ClusterServiceVersion
-	candidates := []olm.Scope{olm.NewScope(r.namespace, ""), olm.NewScope(r.namespace, r.namespace)}
 	for _, operator := range state.Operators() {
 		csv := operator.CSV()
 		if csv == nil {
 			if csv, err = subscribedCSV(ctx, reader, operator.Subscription()); err != nil {
 				return olm.Scope{}, err
 			}
-		} else if _, known := csv.Annotations[operatorsv1.OperatorGroupTargetsAnnotationKey]; known {
-			candidates = []olm.Scope{olm.ScopeOfCSV(csv)}
 		}
 		csvs = append(csvs, csv)
+	}
+	candidates, err := r.formerScopes(ctx)
+	switch {
+	case err != nil:
+		return olm.Scope{}, err
+	case len(candidates) > 1:
+		return olm.Scope{}, fmt.Errorf("its operators watch different namespaces (%s and %s), so create one by hand", candidates[0], candidates[1])
+	case len(candidates) == 0:
+		candidates = []olm.Scope{olm.NewScope(r.namespace, ""), olm.NewScope(r.namespace, r.namespace)}
 	}
 	for _, scope := range candidates {
 		if !slices.ContainsFunc(csvs, func(csv *v1alpha1.ClusterServiceVersion) bool { return len(check.InstallMode(csv, scope)) > 0 }) {
 			return scope, nil
 		}
 	}
-	return olm.Scope{}, errors.New("its operators share no install mode that needs no list of namespaces, so create one by hand")
+	return olm.Scope{}, errors.New("no choice of targets suits all of its operators, so create one by hand")
+}
+
+// formerScopes returns what the running operators watch. OLM takes that off a
+// CSV when its group goes, but leaves it on the pods.
+func (r *repairer) formerScopes(ctx context.Context) ([]olm.Scope, error) {
+	deployments, err := kube.List[appsv1.Deployment](ctx, r.cluster, client.InNamespace(r.namespace), client.HasLabels{olm.OwnerLabel})
+	var scopes []olm.Scope
+	for _, deployment := range deployments {
+		targets, known := deployment.Spec.Template.Annotations[operatorsv1.OperatorGroupTargetsAnnotationKey]
+		if scope := olm.NewScope(r.namespace, strings.Split(targets, ",")...); known && !slices.ContainsFunc(scopes, scope.SameTargets) {
+			scopes = append(scopes, scope)
+		}
+	}
+	return scopes, err
 }
 
 // subscribedCSV returns the CSV that a Subscription is about to install.

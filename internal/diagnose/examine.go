@@ -14,8 +14,8 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-// Report is the diagnosis of a snapshot.
-type Report struct {
+// Diagnosis is what the rules make of a snapshot.
+type Diagnosis struct {
 	// Namespace is empty for the whole cluster.
 	Namespace string
 	Chains    []Chain
@@ -24,7 +24,7 @@ type Report struct {
 }
 
 // Examine diagnoses some packages, or all that a snapshot holds.
-func Examine(snapshot *Snapshot, packages ...string) Report {
+func Examine(snapshot *Snapshot, packages ...string) Diagnosis {
 	namespaces := snapshot.split()
 	findings := Run(snapshot)
 	if len(packages) > 0 {
@@ -36,7 +36,9 @@ func Examine(snapshot *Snapshot, packages ...string) Report {
 		}
 		findings = only(findings, func(f Finding) bool { return f.Concerns(packages...) && (f.Package != "" || homes.Has(f.Namespace)) })
 	}
-	report := Report{Namespace: snapshot.Name, Findings: fold(findings)}
+	// What would be no error even if it lasted is not worth a note before it has.
+	roots := only(fold(findings), func(f Finding) bool { return f.Severity == check.Error || !f.MayPass(snapshot.Taken) })
+	report := Diagnosis{Namespace: snapshot.Name, Findings: roots}
 	for i := range report.Findings {
 		report.Findings[i].allowGrace(snapshot.Taken)
 		report.Findings[i].nameVictims(namespaces)
@@ -56,21 +58,21 @@ func Examine(snapshot *Snapshot, packages ...string) Report {
 }
 
 // Plain returns the findings as the user sees them.
-func (r Report) Plain() []check.Finding {
+func (r Diagnosis) Plain() []check.Finding {
 	return mapped(r.Findings, func(f Finding) check.Finding { return f.Finding })
 }
 
 // Faulty reports whether there is an error among the findings.
-func (r Report) Faulty() bool { return len(check.Errors(r.Plain())) > 0 }
+func (r Diagnosis) Faulty() bool { return len(check.Errors(r.Plain())) > 0 }
 
 // Mentions reports whether a code is among the findings or their consequences.
-func (r Report) Mentions(code check.Code) bool {
+func (r Diagnosis) Mentions(code check.Code) bool {
 	has := func(f check.Finding) bool { return f.Code == code && f.Severity != check.Skipped }
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return has(f.Finding) || slices.ContainsFunc(f.Consequences, has) })
 }
 
 // blamed returns the objects that an error, or one of its consequences, is about.
-func (r Report) blamed() sets.Set[kube.Ref] {
+func (r Diagnosis) blamed() sets.Set[kube.Ref] {
 	blamed := sets.New[kube.Ref]()
 	for _, finding := range check.Errors(r.Plain()) {
 		blamed.Insert(finding.Object)
