@@ -13,7 +13,7 @@ LDFLAGS = \
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help build unit e2e test lint vet tidy-check demo demo-shell demo-runner
+.PHONY: help build docs unit e2e test lint vet tidy-check demo demo-shell demo-runner
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -21,6 +21,9 @@ help: ## List the targets
 build: ## Build bin/kubectl-operator
 	@echo "Building bin/kubectl-operator" >&2
 	@go build -ldflags '$(LDFLAGS)' -o bin/kubectl-operator ./cmd/kubectl-operator
+
+docs: ## Generate docs/codes.md; a unit spec fails when it is out of date
+	page=$$(go run ./hack/codes) && printf '%s\n' "$$page" > docs/codes.md
 
 unit: ## Run the specs that need no cluster
 	go test ./...
