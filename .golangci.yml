@@ -82,6 +82,14 @@ linters:
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/cmd
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/ui
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/action/olmv0
+        browse:
+          files: ["**/internal/action/browse/**"]
+          deny:
+            - pkg: github.com/kubectl-operator/kubectl-operator/cmd
+            - pkg: github.com/kubectl-operator/kubectl-operator/pkg/action
+            - pkg: github.com/kubectl-operator/kubectl-operator/internal/cmd
+            - pkg: github.com/kubectl-operator/kubectl-operator/internal/ui
+            - pkg: github.com/kubectl-operator/kubectl-operator/internal/action/olmv
         plan:
           files: ["**/internal/plan/**"]
           deny:
@@ -100,7 +108,7 @@ linters:
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/action
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/plan
         check-and-operand:
-          files: ["**/internal/check/**", "**/internal/operand/**", "**/internal/resolve/**"]
+          files: ["**/internal/check/**", "**/internal/operand/**", "**/internal/resolve/**", "**/internal/chart/**"]
           deny:
             - pkg: github.com/kubectl-operator/kubectl-operator/cmd
             - pkg: github.com/kubectl-operator/kubectl-operator/pkg/action

@@ -1,8 +1,8 @@
 # One setting for every build, so that they all share one build cache.
 export CGO_ENABLED := 0
 
-# Ginkgo processes for the end-to-end specs; each starts a cluster.
-PROCS ?= 4
+# Ginkgo processes for the end-to-end specs; each starts a cluster, of about 1 GB.
+PROCS ?= 6
 
 VERSION_PACKAGE := github.com/kubectl-operator/kubectl-operator/internal/version
 LDFLAGS = \

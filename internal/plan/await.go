@@ -31,11 +31,20 @@ type Progress struct {
 // its patience, or the context ends. Its error carries the faults.
 func (r *Run) Await(ctx context.Context, changed <-chan struct{}, look func() (Progress, error)) error {
 	var clock waitClock
+	var last Progress
+	expired := func() error {
+		return explained(fmt.Errorf("%w waiting for %s", context.Cause(ctx), last.Blocker), last.Faults)
+	}
 	for {
 		progress, err := look()
+		if err != nil && ctx.Err() != nil && last.Blocker != "" {
+			// The request that time ran out on says less than the wait does.
+			return expired()
+		}
 		if err != nil {
 			return err
 		}
+		last = progress
 		verdict, after := clock.judge(progress, time.Now())
 		switch verdict {
 		case succeeded:
@@ -53,7 +62,7 @@ func (r *Run) Await(ctx context.Context, changed <-chan struct{}, look func() (P
 		case <-changed:
 		case <-alarm:
 		case <-ctx.Done():
-			return explained(fmt.Errorf("%w waiting for %s", context.Cause(ctx), progress.Blocker), progress.Faults)
+			return expired()
 		}
 	}
 }

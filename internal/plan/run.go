@@ -111,7 +111,7 @@ func ask(ctx context.Context, reporter Reporter, question string, details []stri
 	case errors.Is(err, ErrNobodyToAsk):
 		return advice.Errorf("%s; nothing was changed", unasked).Detail(details...).Try("Add --yes to give it.")
 	case err != nil:
-		return err
+		return fmt.Errorf("%w waiting for an answer; nothing was changed", err)
 	case !agreed:
 		return errors.New("declined; nothing was changed")
 	default:

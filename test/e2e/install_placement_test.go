@@ -63,11 +63,14 @@ var _ = Describe("install's namespace and OperatorGroup", Label("install"), func
 
 	It("brings back a lost group as it was", func() {
 		app, catalog := publishApp(s, "1.0.0")
+		watched := s.NewNamespace("watched")
+		group := s.CreateOperatorGroup("lost", watched)
 		s.InstallPinned(catalog, app.Name, app.CSV("1.0.0"))
-		s.Delete(&s.OperatorGroups()[0])
+		s.Delete(group)
+		s.AwaitCSV(app.CSV("1.0.0"), "Failed")
 
 		Expect(s.Run("install", app.Name)).To(Pass())
-		Expect(s.OperatorGroups()).To(ConsistOf(HaveField("Spec.TargetNamespaces", []string{s.Namespace})))
+		Expect(s.OperatorGroups()).To(ConsistOf(HaveField("Spec.TargetNamespaces", []string{watched})))
 	})
 
 	It("uses an existing group only if it matches, and never edits it", func() {

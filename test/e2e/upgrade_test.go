@@ -103,10 +103,9 @@ var _ = Describe("upgrade", Label("upgrade"), func() {
 		s.Delete(s.CSV(app.CSV("1.1.0")))
 
 		for _, verb := range []string{"install", "upgrade", "approve"} {
-			Expect(s.Run(verb, app.Name)).To(FailWith(app.CSV("1.1.0") + " has been deleted"))
+			Expect(s.Run(verb, app.Name)).To(FailWith(app.CSV("1.1.0")+" has been deleted", "debug "+app.Name+" --fix"))
 		}
-		runHints(s, s.Run("upgrade", app.Name))
-		expectRunning(s, app.CSV("1.1.0"))
+		Expect(s.CSVNames()).To(BeEmpty())
 	})
 
 	It("stops at a hop that does not come up, and says why", func() {

@@ -31,7 +31,11 @@ func (in *installation) resume(ctx context.Context, operator olm.Operator) error
 		in.choice.csv, in.choice.entry = csv, entryOf(operator.Traits())
 		if _, chosen := in.request.Targets.scope(in.state.Name); !chosen && len(in.state.Groups) == 0 {
 			// A lost group comes back as it was, not as wide as the bundle allows.
-			in.request.Targets = targetsOf(olm.ScopeOfCSV(csv))
+			former, err := in.mover.scopeForGroup(ctx)
+			if err != nil {
+				return advice.Errorf("namespace %q has lost its OperatorGroup: %w", in.state.Name, err).Try("Say what to watch with --install-mode.")
+			}
+			in.request.Targets = targetsOf(former)
 		}
 		scope, err := in.settleGroup(ctx)
 		if err != nil {

@@ -21,12 +21,12 @@ import (
 
 // scopeForGroup chooses the targets of a missing OperatorGroup: those that the
 // operators last had, or else the widest that all of them support.
-func (r *repairer) scopeForGroup(ctx context.Context) (olm.Scope, error) {
-	state, err := readNamespace(ctx, r.cluster, r.namespace)
+func (s *session) scopeForGroup(ctx context.Context) (olm.Scope, error) {
+	state, err := readNamespace(ctx, s.cluster, s.namespace)
 	if err != nil {
 		return olm.Scope{}, err
 	}
-	reader := catalog.NewReader(r.cluster)
+	reader := catalog.NewReader(s.cluster)
 	defer reader.Close()
 	var csvs []*v1alpha1.ClusterServiceVersion
 	for _, operator := range state.Operators() {
@@ -38,14 +38,14 @@ func (r *repairer) scopeForGroup(ctx context.Context) (olm.Scope, error) {
 		}
 		csvs = append(csvs, csv)
 	}
-	candidates, err := r.formerScopes(ctx)
+	candidates, err := s.formerScopes(ctx)
 	switch {
 	case err != nil:
 		return olm.Scope{}, err
 	case len(candidates) > 1:
 		return olm.Scope{}, fmt.Errorf("its operators watch different namespaces (%s and %s), so create one by hand", candidates[0], candidates[1])
 	case len(candidates) == 0:
-		candidates = []olm.Scope{olm.NewScope(r.namespace, ""), olm.NewScope(r.namespace, r.namespace)}
+		candidates = []olm.Scope{olm.NewScope(s.namespace, ""), olm.NewScope(s.namespace, s.namespace)}
 	}
 	for _, scope := range candidates {
 		if !slices.ContainsFunc(csvs, func(csv *v1alpha1.ClusterServiceVersion) bool { return len(check.InstallMode(csv, scope)) > 0 }) {
@@ -57,12 +57,12 @@ func (r *repairer) scopeForGroup(ctx context.Context) (olm.Scope, error) {
 
 // formerScopes returns what the running operators watch. OLM takes that off a
 // CSV when its group goes, but leaves it on the pods.
-func (r *repairer) formerScopes(ctx context.Context) ([]olm.Scope, error) {
-	deployments, err := kube.List[appsv1.Deployment](ctx, r.cluster, client.InNamespace(r.namespace), client.HasLabels{olm.OwnerLabel})
+func (s *session) formerScopes(ctx context.Context) ([]olm.Scope, error) {
+	deployments, err := kube.List[appsv1.Deployment](ctx, s.cluster, client.InNamespace(s.namespace), client.HasLabels{olm.OwnerLabel})
 	var scopes []olm.Scope
 	for _, deployment := range deployments {
 		targets, known := deployment.Spec.Template.Annotations[operatorsv1.OperatorGroupTargetsAnnotationKey]
-		if scope := olm.NewScope(r.namespace, strings.Split(targets, ",")...); known && !slices.ContainsFunc(scopes, scope.SameTargets) {
+		if scope := olm.NewScope(s.namespace, strings.Split(targets, ",")...); known && !slices.ContainsFunc(scopes, scope.SameTargets) {
 			scopes = append(scopes, scope)
 		}
 	}
