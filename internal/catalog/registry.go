@@ -27,21 +27,7 @@ func (r registry) packages(ctx context.Context) (map[string]*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	packages := map[string]*Package{}
-	for {
-		message, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return packages, r.describe(ctx, packages)
-		}
-		if err != nil {
-			return nil, err
-		}
-		name := message.GetPackageName()
-		if packages[name] == nil {
-			packages[name] = newPackage(name)
-		}
-		addEntry(packages[name], message)
-	}
+	return collect(ctx, r, stream.Recv, (*api.Bundle).GetPackageName, addEntry)
 }
 
 // outlines returns the packages without their entries, which takes a fraction of the time.
@@ -50,16 +36,25 @@ func (r registry) outlines(ctx context.Context) (map[string]*Package, error) {
 	if err != nil {
 		return nil, err
 	}
+	return collect(ctx, r, stream.Recv, (*api.PackageName).GetName, func(*Package, *api.PackageName) {})
+}
+
+// collect reads a stream to its end, adds each message to its package, and describes the packages.
+func collect[M any](ctx context.Context, r registry, receive func() (M, error), packageOf func(M) string, add func(*Package, M)) (map[string]*Package, error) {
 	packages := map[string]*Package{}
 	for {
-		message, err := stream.Recv()
+		message, err := receive()
 		if errors.Is(err, io.EOF) {
 			return packages, r.describe(ctx, packages)
 		}
 		if err != nil {
 			return nil, err
 		}
-		packages[message.GetName()] = newPackage(message.GetName())
+		name := packageOf(message)
+		if packages[name] == nil {
+			packages[name] = newPackage(name)
+		}
+		add(packages[name], message)
 	}
 }
 
