@@ -104,7 +104,9 @@ func (r *Reader) openServer(ctx context.Context, wanted reading) (*Catalog, erro
 func (r *Reader) openManifests(ctx context.Context, wanted reading, namespace string, why error) (*Catalog, error) {
 	manifests, err := r.listManifests(ctx, manifestQuery{namespace: namespace, pkg: wanted.pkg})
 	catalog := fromManifests(wanted.ref, manifests, fmt.Sprintf("catalog %s cannot be read directly: %v", wanted.ref, why))
-	if len(catalog.Packages) == 0 && (wanted.pkg == "" || err != nil) {
+	// A catalog that is down says nothing about the one package that was asked for.
+	down := r.site(ctx, wanted.ref.Namespace).isDown(wanted.ref)
+	if len(catalog.Packages) == 0 && (wanted.pkg == "" || err != nil || down) {
 		return nil, advice.Errorf("cannot read catalog %s: %w", wanted.ref, errors.Join(why, err)).
 			Try("See whether it exists and is ready.", advice.Plugin("catalog", "list", "-n", wanted.ref.Namespace))
 	}

@@ -46,6 +46,12 @@ func (s *site) source(ref Ref) *v1alpha1.CatalogSource {
 	return nil
 }
 
+// isDown reports whether OLM is known to have no connection to a catalog.
+func (s *site) isDown(ref Ref) bool {
+	source := s.source(ref)
+	return source != nil && (source.Status.GRPCConnectionState == nil || source.Status.GRPCConnectionState.LastObservedState != "READY")
+}
+
 // servingPod returns the newest ready pod of a catalog.
 func (s *site) servingPod(ref Ref) (*corev1.Pod, error) {
 	// Whoever may not read the CatalogSource can still try its pod.

@@ -27,6 +27,7 @@ const largestSnapshot = 256 << 20
 type debugger struct {
 	*env
 	request    olmv0.DebugRequest
+	rules      olmv0.Rules
 	format     ui.Format
 	save, from string
 	fix, yes   bool
@@ -73,6 +74,7 @@ The exit code is 3 if it finds an error.`,
 	flags.BoolVarP(&d.yes, "yes", "y", false, "With --fix, consent without a prompt")
 	flags.VarPF(choice(&d.dryRun, dryRunNone, dryRunClient, dryRunServer), "dry-run", "",
 		"With --fix, show the repairs and change nothing; server also submits them for validation").NoOptDefVal = string(dryRunClient)
+	bindApprovalRules(cmd, &d.rules)
 	return cmd
 }
 

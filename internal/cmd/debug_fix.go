@@ -13,7 +13,7 @@ import (
 
 // repair shows the repairs that a report offers, carries them out, and examines the result.
 func (d *debugger) repair(ctx context.Context, cluster *kube.Cluster, report diagnose.Diagnosis) error {
-	repairs, err := olmv0.PlanRepairs(ctx, cluster, report)
+	repairs, err := olmv0.PlanRepairs(ctx, cluster, report, d.rules)
 	if err == nil && d.dryRun == dryRunServer {
 		err = plan.Rehearse(ctx, repairs)
 	}

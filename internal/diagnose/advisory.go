@@ -44,7 +44,9 @@ var csvUnsubscribed = Rule{
 			return nil
 		}
 		return about(kube.RefTo(csv), "%s has no Subscription, and gets no upgrades", csv.Name).graced(csv.CreationTimestamp.Time, patienceBrief).
-			try("Create the Subscription again, then let it adopt the CSV.", advice.Plugin("debug", operator.Package, "--fix", "-n", s.Name))
+			try("Create the Subscription again, and --fix adopts the CSV without a restart. Or reinstall, keeping the data.",
+				advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", s.Name),
+				advice.Plugin("install", operator.Package, "--version", csv.Name, "-n", s.Name))
 	}),
 }
 

@@ -17,10 +17,15 @@ import (
 var csvMissing = Rule{
 	Code: "csv-missing", Stage: StagePlan, Needs: []Input{InputCSVs, InputPlans}, Repair: RestoreCSV,
 	Meaning: "The installed CSV has been deleted. OLM neither replaces it nor reports an error.",
-	Causes:  causes(planMissing, planStale, approvalNeeded, approvalInherited),
+	Causes:  causes(planMissing, planStale, approvalNeeded, approvalInherited, rolloutIncomplete),
 	Find: eachSubscribed(func(s *Snapshot, operator olm.Operator, subscription *v1alpha1.Subscription) *Finding {
 		lost := subscription.Status.InstalledCSV
-		if lost == "" || operator.CSV() != nil {
+		// A newest CSV that is being replaced has lost its successor.
+		var predecessor string
+		if csv := operator.CSV(); csv != nil && csv.Name != lost && csv.Status.Phase == v1alpha1.CSVPhaseReplacing {
+			predecessor = csv.Name
+		}
+		if lost == "" || (operator.CSV() != nil && predecessor == "") {
 			return nil
 		}
 		if approved := s.ApprovedPlan(subscription, lost); approved != nil && olm.IsUnderWay(approved) {
@@ -34,7 +39,7 @@ var csvMissing = Rule{
 					advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", s.Name))
 		}
 		return finding.try("Restore the same version. Deleting InstallPlans by hand could downgrade it.").
-			repairedBy(Repair{Subscription: subscription, CSV: lost, Plans: s.waitingPlans(operator.Package)})
+			repairedBy(Repair{Subscription: subscription, CSV: lost, Predecessor: predecessor, Plans: s.waitingPlans(operator.Package)})
 	}),
 }
 

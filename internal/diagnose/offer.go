@@ -54,5 +54,9 @@ func (s *Snapshot) isOutOfReach(subscription *v1alpha1.Subscription, csv string)
 func (s *Snapshot) restsBehindHead(operator olm.Operator) bool {
 	subscription := operator.Subscription()
 	head := s.channelOf(subscription).Head
+	if csv := operator.CSV(); csv != nil && subscription.Spec.Channel == "" &&
+		slices.ContainsFunc(s.offerTo(subscription).Channels, func(c Channel) bool { return c.Head == csv.Name }) {
+		return false // Without a channel, OLM may end at the head of any.
+	}
 	return operator.Running() && subscription.Status.CurrentCSV == operator.CSV().Name && head != "" && head != operator.CSV().Name
 }

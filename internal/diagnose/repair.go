@@ -31,6 +31,8 @@ type Repair struct {
 	Subscription *v1alpha1.Subscription
 	// CSV is the one to adopt or restore.
 	CSV string
+	// Predecessor is the CSV that the one to restore was replacing, if that is still there.
+	Predecessor string
 	// Plans are those to retry or delete.
 	Plans       []*v1alpha1.InstallPlan
 	Jobs        []*batchv1.Job

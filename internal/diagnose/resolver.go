@@ -19,7 +19,7 @@ var unreferencedCSV = regexp.MustCompile(`clusterserviceversion (\S+) exists and
 // Its clauses come in no fixed order, so rules match fragments of it.
 func (s *Snapshot) resolverMessage() string {
 	_, condition := firstWith(s, v1alpha1.SubscriptionResolutionFailed)
-	if s.isEchoOfUpgrade(condition.Message) {
+	if s.isEchoOfUpgrade(condition.Message) || s.isCorrected(condition.Message) {
 		return ""
 	}
 	return condition.Message
@@ -34,6 +34,25 @@ func (s *Snapshot) resolverSays(format string, args ...any) bool {
 // new CSV coexist, and often leaves behind once the old one is gone.
 func (s *Snapshot) isEchoOfUpgrade(message string) bool {
 	return len(s.orphansIn(message)) == 0 && (unreferencedCSV.MatchString(message) || strings.Contains(message, "lister caches incoherent"))
+}
+
+var unknownName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`no operators found (?:with name (\S+) )?(?:in channel (\S*) of package (\S+) in the catalog|in package (\S+) in the catalog|` +
+		`from catalog (\S+) in namespace (\S+)) referenced by subscription ([^\s,]+)`)
+})
+
+// isCorrected recognises a failure over a name that the Subscription no longer
+// has. OLM keeps it for as long as it unpacks the bundle that it then found.
+func (s *Snapshot) isCorrected(message string) bool {
+	return slices.ContainsFunc(unknownName().FindAllStringSubmatch(message, -1), func(match []string) bool {
+		startingCSV, channel, pkg, catalog, catalogNamespace, name := match[1], match[2], match[3]+match[4], match[5], match[6], match[7]
+		differs := func(said, now string) bool { return said != "" && said != now }
+		return slices.ContainsFunc(s.Subscriptions, func(sub *v1alpha1.Subscription) bool {
+			spec := sub.Spec
+			return sub.Name == name && spec != nil && (differs(startingCSV, spec.StartingCSV) || differs(channel, spec.Channel) || differs(pkg, spec.Package) ||
+				differs(catalog, spec.CatalogSource) || differs(catalogNamespace, spec.CatalogSourceNamespace))
+		})
+	})
 }
 
 // orphansIn returns the operators whose CSV the message calls unclaimed, and that no Subscription has claimed since.

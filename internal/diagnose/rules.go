@@ -14,7 +14,7 @@ func Rules() []Rule {
 		storedVersionDropped, conversionFailed, schemaRejects, apiNotServed, planForbidden, planFailed,
 		planStale, approvalInherited, approvalNeeded, resolutionStalled, subscriptionIgnored,
 		bundleInvalid, ownerConflict, upgradeVetoed, requirementsUnmet, selectorChanged,
-		podsRefused, podStuck, podUnready, apiServiceFailed, csvFailed, rolloutIncomplete,
+		scaledToZero, podsRefused, podStuck, podUnready, apiServiceFailed, csvFailed, rolloutIncomplete,
 		csvTerminating, namespaceUndiscoverable, operandsHeld,
 		noUpgradePath, csvUnsubscribed, clusterUpgradeBlocked, deprecated, leftovers,
 	}

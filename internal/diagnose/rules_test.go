@@ -164,6 +164,10 @@ var faults = []fault{
 		w.planUpgrade(v1alpha1.InstallPlanPhaseRequiresApproval, "")
 		w.CSVs = nil
 	}},
+	{"error csv-missing", "app.v2 has been deleted", func(w *world) {
+		w.rollOut(v1alpha1.CSVPhasePending, "")
+		w.CSVs = w.CSVs[:1]
+	}},
 	{"error csv-missing", "no longer has that version", func(w *world) { w.CSVs, w.Offers[0].Channels[0].Entries = nil, []string{"app.v2"} }},
 	{"error install-plan-missing", "install-2", func(w *world) {
 		w.planUpgrade(v1alpha1.InstallPlanPhaseRequiresApproval, "")
@@ -243,6 +247,7 @@ var faults = []fault{
 			Name: "manager", Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "new"}}},
 		}}
 	}},
+	{"warning operator-scaled-to-zero", "--replicas=1", func(w *world) { w.deployment.Spec.Replicas, w.Pods = new(int32(0)), nil }},
 	{"error operator-pods-refused", "exceeded quota", func(w *world) {
 		w.deployment.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: "exceeded quota"}}
 	}},
@@ -351,6 +356,13 @@ var _ = Describe("Rules", func() {
 			w.condition(v1alpha1.SubscriptionBundleUnpacking, "")
 			w.stickUnpack("new")
 			w.UnpackPods[0].OwnerReferences = nil
+		}),
+		Entry("for a misspelled channel that has been corrected", func(w *world) {
+			w.unresolved("constraints not satisfiable: no operators found in channel stabel of package app in the catalog referenced by subscription app, subscription app exists")
+		}),
+		Entry("at the head of another channel, when the Subscription names none", func(w *world) {
+			w.sub.Spec.Channel = ""
+			w.Offers[0].Channels = []Channel{{Name: "stable", Head: "app.v0", Entries: []string{"app.v0"}}, {Name: "fast", Head: "app.v1", Entries: []string{"app.v1"}}}
 		}),
 		Entry("for a pruned plan", func(w *world) { w.sub.Status.InstallPlanRef = &corev1.ObjectReference{Name: "pruned"} }),
 		Entry("for a new Subscription", func(w *world) { w.subscribe("new").CreationTimestamp = justNow }),

@@ -118,6 +118,10 @@ func (t *taker) readLeftovers(ctx context.Context) error {
 		pkg, namespace := splitOperatorName(tracker.Name)
 		if components := tracker.Status.Components; t.covers(namespace) && !installed.Has(tracker.Name) && components != nil && len(components.Refs) > 0 {
 			refs := only(components.Refs, func(ref operatorsv1.RichReference) bool { return ref.ObjectReference != nil })
+			// A Subscription that was pointed at another package keeps its first label.
+			if slices.ContainsFunc(refs, func(ref operatorsv1.RichReference) bool { return ref.Kind == v1alpha1.SubscriptionKind }) {
+				continue
+			}
 			t.Leftovers = append(t.Leftovers, Leftover{Package: pkg, Namespace: namespace, Components: mapped(refs, func(ref operatorsv1.RichReference) kube.Ref {
 				return kube.Ref{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
 			})})

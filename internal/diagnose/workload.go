@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
@@ -28,6 +29,18 @@ var podsRefused = Rule{
 			}
 		}
 		return nil
+	}),
+}
+
+var scaledToZero = Rule{
+	Code: "operator-scaled-to-zero", Stage: StageWorkload, Severity: check.Warning, Needs: []Input{InputCSVs, InputDeployments},
+	Meaning: "A Deployment of the operator has no replicas. OLM calls it healthy, and does not scale it back up.",
+	Find: eachDeployment(func(_ *Snapshot, deployment *appsv1.Deployment) *Finding {
+		if wantedReplicas(deployment) > 0 {
+			return nil
+		}
+		return about(kube.RefTo(deployment), "Deployment %s is scaled to zero, so it manages nothing", deployment.Name).
+			try("Scale it up, unless this is on purpose.", advice.Kubectl("scale", "deployment", deployment.Name, "--replicas=1", "-n", deployment.Namespace))
 	}),
 }
 

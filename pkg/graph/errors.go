@@ -77,7 +77,7 @@ type NoPathError struct {
 
 func (e *NoPathError) Error() string {
 	if e.To.Version.LT(e.From.Version) {
-		return fmt.Sprintf("%s is older than the installed %s, and OLM does not downgrade", e.To.Version, e.From.Version)
+		return fmt.Sprintf("%s is older than %s, and OLM does not downgrade", e.To.Version, e.From.Version)
 	}
 	previous := e.From
 	for _, hop := range e.Reachable {

@@ -118,7 +118,7 @@ var _ = Describe("Path", func() {
 		Expect(err).To(MatchError(message))
 	},
 		Entry("a jump", "1.0.0", "1.1.0", "OLM would jump over 1.1.0, from 1.0.0 straight to 2.0.0"),
-		Entry("a downgrade", "2.0.0", "1.1.0", "1.1.0 is older than the installed 2.0.0, and OLM does not downgrade"),
+		Entry("a downgrade", "2.0.0", "1.1.0", "1.1.0 is older than 2.0.0, and OLM does not downgrade"),
 		Entry("no edge", "2.0.0", "3.0.0", `no upgrade path leads from 2.0.0 to 3.0.0 in channel "s"`),
 	)
 })

@@ -35,7 +35,12 @@ func (b *Browser) Graph(ctx context.Context, request GraphRequest) (*chart.Chart
 	if err != nil {
 		return nil, err
 	}
-	channel, err := pkg.Channel(cmp.Or(request.Channel, likeliestChannel(pkg.Package, request, installed.Channel)))
+	followed := installed.Channel
+	if holding := catalog.ChannelsWith(pkg.Package, graph.Named(installed.Entry.Name)); followed == "" && request.Installed != nil && len(holding) > 0 {
+		// A Subscription that names no channel follows whichever has its bundle.
+		followed = holding[0]
+	}
+	channel, err := pkg.Channel(cmp.Or(request.Channel, likeliestChannel(pkg.Package, request, followed)))
 	if err != nil {
 		return nil, catalog.ExplainChoice(err, pkg.Package, graph.Selector{})
 	}

@@ -57,8 +57,7 @@ func PlanAddCatalog(ctx context.Context, cluster *kube.Cluster, request AddCatal
 		p.Add(awaitCatalog(cluster, ref))
 	}
 	if len(p.Steps) == 0 {
-		p.Summary, p.Steps = fmt.Sprintf("Catalog %s is already there", ref), []plan.Step{}
-		return p, nil
+		p.Add(plan.Step{Verb: plan.VerbWait, Description: fmt.Sprintf("Leave catalog %s as it is", ref), Do: func(context.Context, *plan.Run) error { return nil }})
 	}
 	p.Finish(func(_ context.Context, run *plan.Run) error {
 		run.Result(result)

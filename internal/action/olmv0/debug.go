@@ -60,6 +60,12 @@ func (r DebugRequest) Narrow(snapshot *diagnose.Snapshot, namespace string) (*di
 		return nil, fmt.Errorf("the snapshot holds only namespace %q", snapshot.Name)
 	case snapshot.Name == "" && namespace != "" && !r.AllNamespaces:
 		snapshot = snapshot.Narrow(namespace)
+		isAbout := func(f diagnose.Finding) bool {
+			return f.Object.Namespace == namespace || f.Object.Name == namespace || f.Package != ""
+		}
+		if len(snapshot.Packages()) == 0 && !slices.ContainsFunc(diagnose.Examine(snapshot).Findings, isAbout) {
+			return nil, fmt.Errorf("the snapshot has no operator in namespace %q", namespace)
+		}
 	}
 	if r.Package != "" && !snapshot.OLM.Absent && !snapshot.Installs(r.Package) && !r.findsTrace(snapshot) {
 		return nil, r.absentFrom(snapshot, "the snapshot")

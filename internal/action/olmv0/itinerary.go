@@ -223,7 +223,7 @@ func (it *itinerary) walk(p *plan.Plan, state olm.Namespace, wait bool) {
 	awaitsCurrent := wait
 	if moves {
 		// Behind a CSV that has not succeeded, the next one would stay Pending.
-		awaitsCurrent = !failsForward(state, it.operator)
+		awaitsCurrent = !failsForward(state, it.operator) && !awaitsSuccessor(it.operator)
 	}
 	p.Add(it.awaitCurrent(it.route.From.Name, awaitsCurrent))
 	if it.goal.switching {
@@ -241,4 +241,9 @@ func (it *itinerary) walk(p *plan.Plan, state olm.Namespace, wait bool) {
 func failsForward(state olm.Namespace, operator olm.Operator) bool {
 	return operator.CSV() != nil && operator.CSV().Status.Phase == v1alpha1.CSVPhaseFailed &&
 		len(state.Groups) == 1 && state.Groups[0].UpgradeStrategy() == operatorsv1.UpgradeStrategyUnsafeFailForward
+}
+
+// awaitsSuccessor reports whether the only CSV is Replacing, which it stays until a deleted successor comes back.
+func awaitsSuccessor(operator olm.Operator) bool {
+	return len(operator.CSVs) == 1 && operator.CSV().Status.Phase == v1alpha1.CSVPhaseReplacing
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
@@ -16,12 +17,13 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 // PlanRepairs plans the repairs that a report offers. Only root causes are
 // repaired: their consequences may well clear with them.
-func PlanRepairs(ctx context.Context, cluster *kube.Cluster, report diagnose.Diagnosis) (*plan.Plan, error) {
+func PlanRepairs(ctx context.Context, cluster *kube.Cluster, report diagnose.Diagnosis, rules Rules) (*plan.Plan, error) {
 	p := &plan.Plan{}
 	repairers := map[string]*repairer{}
 	for _, finding := range report.Findings {
@@ -29,7 +31,7 @@ func PlanRepairs(ctx context.Context, cluster *kube.Cluster, report diagnose.Dia
 			continue
 		}
 		if repairers[finding.Namespace] == nil {
-			repairers[finding.Namespace] = &repairer{session: newSession(cluster, finding.Namespace, Rules{}), plan: p}
+			repairers[finding.Namespace] = &repairer{session: newSession(cluster, finding.Namespace, rules), plan: p}
 		}
 		if err := repairers[finding.Namespace].add(ctx, finding); err != nil {
 			return nil, err
@@ -70,6 +72,14 @@ func (r *repairer) add(ctx context.Context, finding diagnose.Finding) error {
 	case diagnose.AdoptCSV:
 		r.adopt(repair)
 	case diagnose.RestoreCSV:
+		if unnamed, err := r.swept(ctx); err != nil || len(unnamed) > 0 {
+			r.plan.Note(check.Finding{
+				Code: finding.Code, Severity: check.Warning,
+				Summary: fmt.Sprintf("not restoring %s, because its InstallPlan would also move %s", repair.CSV, strings.Join(unnamed, ", ")),
+				Fix:     advice.Do("To allow this, add --also-upgrade " + strings.Join(slices.Concat(r.rules.AlsoUpgrade, unnamed), ",")),
+			})
+			return err
+		}
 		r.restore(repair)
 	case diagnose.RetryUnpack:
 		for _, job := range repair.Jobs {
@@ -81,6 +91,9 @@ func (r *repairer) add(ctx context.Context, finding diagnose.Finding) error {
 		r.retry(repair.Plans[0])
 	case diagnose.ReplacePlan:
 		r.replace(repair.Plans[0])
+		if err := r.warnIfAutomatic(ctx, repair.Plans[0]); err != nil {
+			return err
+		}
 	case diagnose.ForgetPlan:
 		r.forget(repair.Subscription)
 	case diagnose.RestartResolution:
@@ -132,6 +145,16 @@ func (r *repairer) replace(stale *v1alpha1.InstallPlan) {
 			return err
 		},
 	})
+}
+
+// warnIfAutomatic adds to the last step that OLM will not ask about the plan that replaces the stale one.
+func (r *repairer) warnIfAutomatic(ctx context.Context, stale *v1alpha1.InstallPlan) error {
+	state, err := readObjects(ctx, r.cluster, r.namespace, false)
+	if err == nil && len(withPolicy(state, v1alpha1.ApprovalManual)) == 0 {
+		r.plan.Steps[len(r.plan.Steps)-1].Description += fmt.Sprintf("; under Automatic approval, OLM then takes %s to the head of the channel",
+			strings.Join(packagesOf(olm.Changes(stale)), ", "))
+	}
+	return err
 }
 
 func (r *repairer) restart(subscription *v1alpha1.Subscription) {

@@ -20,7 +20,7 @@ import (
 )
 
 // scopeForGroup chooses the targets of a missing OperatorGroup: those that the
-// operators last had, or else the widest that all of them support.
+// operators last had, or else the widest that all of them support and no other installation overlaps.
 func (s *session) scopeForGroup(ctx context.Context) (olm.Scope, error) {
 	state, err := readNamespace(ctx, s.cluster, s.namespace)
 	if err != nil {
@@ -29,6 +29,7 @@ func (s *session) scopeForGroup(ctx context.Context) (olm.Scope, error) {
 	reader := catalog.NewReader(s.cluster)
 	defer reader.Close()
 	var csvs []*v1alpha1.ClusterServiceVersion
+	var bundles []olm.Traits
 	for _, operator := range state.Operators() {
 		csv := operator.CSV()
 		if csv == nil {
@@ -37,6 +38,7 @@ func (s *session) scopeForGroup(ctx context.Context) (olm.Scope, error) {
 			}
 		}
 		csvs = append(csvs, csv)
+		bundles = append(bundles, olm.Traits{Name: csv.Name, Package: operator.Package, Provides: olm.OwnedAPIs(csv)})
 	}
 	candidates, err := s.formerScopes(ctx)
 	switch {
@@ -48,8 +50,12 @@ func (s *session) scopeForGroup(ctx context.Context) (olm.Scope, error) {
 		candidates = []olm.Scope{olm.NewScope(s.namespace, ""), olm.NewScope(s.namespace, s.namespace)}
 	}
 	for _, scope := range candidates {
-		if !slices.ContainsFunc(csvs, func(csv *v1alpha1.ClusterServiceVersion) bool { return len(check.InstallMode(csv, scope)) > 0 }) {
-			return scope, nil
+		findings, err := s.preflight.clashes(ctx, state, scope, bundles...)
+		for _, csv := range csvs {
+			findings = append(findings, check.InstallMode(csv, scope)...)
+		}
+		if err != nil || len(check.Errors(findings)) == 0 {
+			return scope, err
 		}
 	}
 	return olm.Scope{}, errors.New("no choice of targets suits all of its operators, so create one by hand")

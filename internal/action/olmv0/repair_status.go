@@ -3,6 +3,7 @@ package olmv0
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/client-go/util/retry"
@@ -28,6 +29,23 @@ func (r *repairer) adopt(repair *diagnose.Repair) {
 		}))
 }
 
+// swept returns the unnamed operators whose pending hop OLM would put into any new plan.
+func (r *repairer) swept(ctx context.Context) ([]string, error) {
+	state, err := readObjects(ctx, r.cluster, r.namespace, false)
+	var unnamed []string
+	for _, operator := range state.Operators() {
+		subscription := operator.Subscription()
+		if subscription == nil || slices.Contains(r.rules.AlsoUpgrade, operator.Package) {
+			continue
+		}
+		status := subscription.Status
+		if lost := status.InstalledCSV != "" && !operator.HasCSV(status.InstalledCSV); !lost && status.CurrentCSV != status.InstalledCSV {
+			unnamed = append(unnamed, operator.Package)
+		}
+	}
+	return unnamed, err
+}
+
 func (r *repairer) restore(repair *diagnose.Repair) {
 	subscription, lost := repair.Subscription, repair.CSV
 	ref := kube.RefTo(subscription)
@@ -36,7 +54,7 @@ func (r *repairer) restore(repair *diagnose.Repair) {
 	r.write(plan.VerbUpdate, subscription, fmt.Sprintf("Clear the status of %s, so that OLM installs %s again", ref, lost), "reset",
 		editStatus(subscription, func(sub *v1alpha1.Subscription) bool {
 			unchanged := sub.Status.InstalledCSV == lost
-			sub.Status.InstalledCSV = ""
+			sub.Status.InstalledCSV = repair.Predecessor
 			forgetPlan(sub)
 			return unchanged
 		}))
@@ -44,9 +62,11 @@ func (r *repairer) restore(repair *diagnose.Repair) {
 		r.replace(waiting)
 	}
 	m := &mover{session: r.session, pkg: subscription.Spec.Package}
+	// Operators that are restored together share one plan.
+	r.rules.AlsoUpgrade = append(slices.Clone(r.rules.AlsoUpgrade), m.pkg)
 	// Under Automatic approval OLM may be past that version before we look.
 	automatic := subscription.GetInstallPlanApproval() == v1alpha1.ApprovalAutomatic
-	wanted := wish{name: lost, label: lost, accepts: func(entry graph.Entry) bool { return automatic || entry.Name == lost }}
+	wanted := wish{after: repair.Predecessor, name: lost, label: lost, accepts: func(entry graph.Entry) bool { return automatic || entry.Name == lost }}
 	r.approvals = append(r.approvals, plan.Step{
 		Verb: plan.VerbApprove, Description: "Check and approve the InstallPlan for " + lost,
 		Do: func(ctx context.Context, run *plan.Run) error { return m.approve(ctx, run, wanted) },
