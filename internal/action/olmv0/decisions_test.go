@@ -3,12 +3,14 @@ package olmv0
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/blang/semver/v4"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
@@ -195,3 +197,18 @@ var _ = It("explains a quantity with the wrong unit", func() {
 	_, err := ParseConfig([]byte("resources: {limits: {memory: 512MB}}"))
 	Expect(err).To(MatchError(ContainSubstring("write 512Mi")))
 })
+
+var _ = DescribeTable("A complete plan may be replayed for", func(took, ago, want int) {
+	now := time.Unix(1e6, 0)
+	ended := metav1.NewTime(now.Add(-time.Duration(ago) * time.Second))
+	applied := &v1alpha1.InstallPlan{Status: v1alpha1.InstallPlanStatus{
+		Phase: v1alpha1.InstallPlanPhaseComplete, StartTime: new(metav1.NewTime(ended.Add(-time.Duration(took) * time.Second))),
+		Conditions: []v1alpha1.InstallPlanCondition{{Type: v1alpha1.InstallPlanInstalled, LastTransitionTime: &ended}},
+	}}
+	Expect(replayLeft(applied, now)).To(Equal(time.Duration(want) * time.Second))
+},
+	Entry("as long again", 40, 10, 32),
+	Entry("no time once that has passed", 40, 60, 0),
+	Entry("a bounded time after a long struggle", 3000, 0, 120),
+	Entry("no longer when our clock is behind", 3, -3600, 5),
+)

@@ -183,6 +183,7 @@ func (r *removal) addSteps(ctx context.Context) error {
 			return err
 		}
 	}
+	r.outlastReplay(r.leaving[0])
 	for _, each := range r.leaving {
 		r.planOperator(each)
 		r.noteShippedRBAC(ctx, each)

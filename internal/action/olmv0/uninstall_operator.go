@@ -5,45 +5,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
-
-// restLimit bounds the wait for an approved plan, which normally takes seconds.
-const restLimit = 30 * time.Second
-
-// readAtRest reads the namespace once OLM is not in the middle of a plan for
-// the package. It would finish that plan even if it were deleted, and so
-// create objects behind the removal's back.
-func readAtRest(ctx context.Context, cluster *kube.Cluster, pkg string) (olm.Namespace, error) {
-	busy := func(p *v1alpha1.InstallPlan) bool {
-		_, lists := olm.ChangeTo(p, pkg)
-		return lists && olm.IsUnderWay(p) && p.Status.Message == ""
-	}
-	state, err := readNamespace(ctx, cluster, cluster.Namespace)
-	if err != nil || !slices.ContainsFunc(state.InstallPlans, busy) {
-		return state, err
-	}
-	bounded, stop := context.WithTimeout(ctx, restLimit)
-	defer stop()
-	watcher := kube.NewWatcher(bounded, cluster)
-	plans := kube.Watch[v1alpha1.InstallPlan](watcher, client.InNamespace(cluster.Namespace))
-	for watcher.Sync() == nil && slices.ContainsFunc(plans.Items(), busy) {
-		select {
-		case <-watcher.Changed():
-		case <-bounded.Done():
-		}
-	}
-	return readNamespace(ctx, cluster, cluster.Namespace)
-}
 
 // hasRunningCSV reports whether some version of the operator may be there to run finalizers.
 func (b *belongings) hasRunningCSV() bool {
