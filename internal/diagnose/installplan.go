@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -93,6 +94,25 @@ var planFailed = Rule{
 			finding.Summary, finding.Patience = fmt.Sprintf("InstallPlan %s has failed", troubled.Name), patienceFinal
 		}
 		return finding.try("Remove the cause, unless it was a passing one, then retry.")
+	}),
+}
+
+var planAbandoned = Rule{
+	Code: "install-plan-abandoned", Stage: StagePlan, Needs: []Input{InputPlans},
+	Meaning: "An approved InstallPlan could not start for want of a usable OperatorGroup. The group is sound by now, but OLM has stopped retrying.",
+	Find: eachSubscribed(func(s *Snapshot, _ olm.Operator, subscription *v1alpha1.Subscription) *Finding {
+		approved := s.ApprovedPlan(subscription, subscription.Status.CurrentCSV)
+		if approved == nil || !olm.IsUnderWay(approved) || approved.Status.StartTime != nil || len(s.Groups) != 1 || len(s.Groups[0].Status.Namespaces) == 0 {
+			return nil
+		}
+		refusal := approved.Status.GetCondition(v1alpha1.InstallPlanInstalled)
+		if refusal.Reason != v1alpha1.InstallPlanReasonInstallCheckFailed || refusal.LastUpdateTime == nil {
+			return nil
+		}
+		touch := "touched=" + s.Taken.UTC().Format(time.RFC3339)
+		return about(kube.RefTo(approved), "OLM has stopped trying to start InstallPlan %s", approved.Name).
+			because("its last attempt: "+refusal.Message).graced(refusal.LastUpdateTime.Time, patienceStartup).
+			try("Any change to the plan makes OLM try again.", advice.Kubectl("annotate", "installplan", approved.Name, touch, "--overwrite", "-n", s.Name))
 	}),
 }
 

@@ -11,7 +11,7 @@ func Rules() []Rule {
 		resolutionFailed,
 		unpackPodRefused, unpackPodStuck, unpackFailed,
 		csvMissing, planMissing,
-		storedVersionDropped, conversionFailed, schemaRejects, apiNotServed, planForbidden, planFailed,
+		storedVersionDropped, conversionFailed, schemaRejects, apiNotServed, planForbidden, planFailed, planAbandoned,
 		planStale, approvalInherited, approvalNeeded, resolutionStalled, subscriptionIgnored,
 		bundleInvalid, ownerConflict, upgradeVetoed, requirementsUnmet, selectorChanged,
 		scaledToZero, podsRefused, podStuck, podUnready, apiServiceFailed, csvFailed, rolloutIncomplete,

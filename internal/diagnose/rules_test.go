@@ -173,6 +173,13 @@ var faults = []fault{
 		w.planUpgrade(v1alpha1.InstallPlanPhaseRequiresApproval, "")
 		w.InstallPlans = nil
 	}},
+	{"error install-plan-abandoned", "annotate installplan install-2", func(w *world) {
+		abandoned := w.planUpgrade(v1alpha1.InstallPlanPhaseInstalling, "")
+		w.group.Status.Namespaces, abandoned.Status.StartTime = []string{"team"}, nil
+		abandoned.Status.Conditions = []v1alpha1.InstallPlanCondition{
+			{Type: v1alpha1.InstallPlanInstalled, Reason: v1alpha1.InstallPlanReasonInstallCheckFailed, LastUpdateTime: &yesterday},
+		}
+	}},
 	{"error crd-stored-version-dropped", "storedVersions", func(w *world) { w.planUpgrade(v1alpha1.InstallPlanPhaseFailed, "risk of data loss updating widgets") }},
 	{"error crd-conversion-failed", "webhook", func(w *world) {
 		w.planUpgrade(v1alpha1.InstallPlanPhaseFailed, "error validating existing CRs against new CRD's schema: conversion webhook for a.io/v1, Kind=Widget failed")

@@ -104,6 +104,10 @@ var _ = Describe("debug: OperatorGroups", Label(StagesFaults), func() {
 		s.Subscribe(source, app.Name)
 
 		debugPaste(s, debugFinds(s, "operator-group-account-missing"))
+		// OLM may have stopped retrying the group and the plan by now, until they change.
+		Expect(s.Kubectl("annotate", "operatorgroup", "scoped", "touched=yes")).To(Pass())
+		Eventually(s.OperatorGroups).Should(ConsistOf(HaveField("Status.Namespaces", Not(BeEmpty()))))
+		Expect(s.Kubectl("annotate", "installplans", "--all", "touched=yes")).To(Pass())
 		Expect(debugFinds(s, "install-plan-forbidden")).To(debugSays("installer", "cannot create"))
 	})
 })
