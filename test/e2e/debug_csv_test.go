@@ -27,8 +27,13 @@ var _ = Describe("debug: CSVs and pods", Label(StagesFaults), func() {
 
 	It("finds a deleted CRD", func() {
 		widgets := s.CRD("Widget")
-		debugInstalled(s, fixture.Owns(widgets))
-		Expect(s.Kubectl("delete", "crd", widgets.Name())).To(Pass())
+		app := debugInstalled(s, fixture.Owns(widgets))
+		// OLM may put the CRD back, or not look at the CSV again until that changes.
+		Eventually(func() v1alpha1.ClusterServiceVersionPhase {
+			Expect(s.Kubectl("delete", "crd", widgets.Name(), "--ignore-not-found")).To(Pass())
+			Expect(s.Kubectl("annotate", "csv", app.CSV("1.0.0"), "--overwrite", "touched="+time.Now().Format(time.RFC3339))).To(Pass())
+			return s.CSVPhase(app.CSV("1.0.0"))
+		}).WithPolling(2 * time.Second).ShouldNot(Equal(v1alpha1.CSVPhaseSucceeded))
 		Expect(debugFinds(s, "requirements-unmet")).To(debugSays(widgets.Name() + ": CRD is not present"))
 	})
 

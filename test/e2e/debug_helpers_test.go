@@ -133,6 +133,8 @@ func debugInstalled(s *Scenario, options ...fixture.Option) *fixture.PackageBuil
 	s.AwaitCSV(app.CSV("1.0.0"), v1alpha1.CSVPhaseSucceeded)
 	s.AwaitSubscription(app.Name, HaveField("Status.InstalledCSV", app.CSV("1.0.0")))
 	Eventually(s.InstallPlans).Should(HaveEach(HaveField("Status.Phase", v1alpha1.InstallPlanPhaseComplete)))
+	// OLM can replay a plan that it has just completed, with no sign of that.
+	Consistently(s.CSVNames, "5s").Should(ContainElement(app.CSV("1.0.0")))
 	return app
 }
 

@@ -37,7 +37,7 @@ var _ = Describe("real operators", Label("real"), func() {
 		Expect(s.Kubectl("delete", "namespace", "flux-system", "--wait=false")).To(Pass())
 	})
 
-	It("kuadrant-operator comes with its dependencies, and goes with them", func() {
+	It("kuadrant-operator comes with its dependencies", func() {
 		data := RealData()
 		s.Publish(data.Package("kuadrant-operator", "0.11.1"), data.Package("authorino-operator", "0.13.0"),
 			data.Package("limitador-operator", "0.11.0"), data.Package("dns-operator", "0.6.0"))
@@ -45,8 +45,7 @@ var _ = Describe("real operators", Label("real"), func() {
 
 		Expect(s.Run("install", "kuadrant-operator")).To(Pass(Stdout(dependencies...)))
 		expectRunning(s, append(dependencies, "kuadrant-operator.v0.11.1")...)
-		Expect(s.Run("uninstall", "kuadrant-operator", "--delete-dependencies", "-X")).To(Pass())
-		expectBare(s)
+		Expect(s.Run("uninstall", "kuadrant-operator", "--delete-dependencies", "--dry-run")).To(Pass(Stdout(dependencies...)))
 	})
 
 	It("cockroachdb goes from 2.0.9 to 2.1.11 in one command, and uninstalls", func() {

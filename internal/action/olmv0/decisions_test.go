@@ -201,10 +201,12 @@ var _ = It("explains a quantity with the wrong unit", func() {
 var _ = DescribeTable("A complete plan may be replayed for", func(took, ago, want int) {
 	now := time.Unix(1e6, 0)
 	ended := metav1.NewTime(now.Add(-time.Duration(ago) * time.Second))
+	started := metav1.NewTime(ended.Add(-time.Duration(took) * time.Second))
 	applied := &v1alpha1.InstallPlan{Status: v1alpha1.InstallPlanStatus{
-		Phase: v1alpha1.InstallPlanPhaseComplete, StartTime: new(metav1.NewTime(ended.Add(-time.Duration(took) * time.Second))),
-		Conditions: []v1alpha1.InstallPlanCondition{{Type: v1alpha1.InstallPlanInstalled, LastTransitionTime: &ended}},
+		Phase: v1alpha1.InstallPlanPhaseComplete, StartTime: &started,
+		Conditions: []v1alpha1.InstallPlanCondition{{Type: v1alpha1.InstallPlanInstalled, LastTransitionTime: &started}},
 	}}
+	applied.ManagedFields = []metav1.ManagedFieldsEntry{{Subresource: "status", Time: &ended}}
 	Expect(replayLeft(applied, now)).To(Equal(time.Duration(want) * time.Second))
 },
 	Entry("as long again", 40, 10, 32),

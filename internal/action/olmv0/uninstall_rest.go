@@ -54,6 +54,12 @@ func replayLeft(applied *v1alpha1.InstallPlan, now time.Time) time.Duration {
 	if applied.Status.Phase != v1alpha1.InstallPlanPhaseComplete || started == nil || ended == nil {
 		return 0
 	}
+	// The condition has the time at which the last pass began. Its write tells when that ended.
+	for _, write := range applied.ManagedFields {
+		if write.Subresource == "status" && write.Time != nil && write.Time.After(ended.Time) {
+			ended = write.Time
+		}
+	}
 	took := min(ended.Sub(started.Time)+replayMargin, replayLimit)
 	return max(0, min(ended.Add(took).Sub(now), took))
 }
