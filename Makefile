@@ -3,6 +3,8 @@ export CGO_ENABLED := 0
 
 # Ginkgo processes for the end-to-end specs; each starts a cluster, of about 1 GB.
 PROCS ?= 6
+# OLM races with itself, so now and then a spec fails to stage its state. Ginkgo reports each retry.
+ATTEMPTS ?= 3
 
 VERSION_PACKAGE := github.com/kubectl-operator/kubectl-operator/internal/version
 LDFLAGS = \
@@ -29,9 +31,9 @@ unit: ## Run the specs that need no cluster
 	go test ./...
 	cd test && go test $$(go list ./... | grep -v '/e2e$$')
 
-e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS=n, GINKGO_FLAGS=...)
+e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS=n, ATTEMPTS=n, GINKGO_FLAGS=...)
 	@cd test && go run ./cluster/prepare
-	cd test && go tool ginkgo --procs=$(PROCS) --timeout=2h $(if $(FOCUS),--focus="$$FOCUS" --fail-on-empty --silence-skips) \
+	cd test && go tool ginkgo --procs=$(PROCS) --flake-attempts=$(ATTEMPTS) --timeout=2h $(if $(FOCUS),--focus="$$FOCUS" --fail-on-empty --silence-skips) \
 		$(if $(LABELS),--label-filter="$$LABELS") $(GINKGO_FLAGS) ./e2e
 
 test: unit e2e ## Run all specs

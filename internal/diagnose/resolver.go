@@ -19,7 +19,9 @@ var unreferencedCSV = regexp.MustCompile(`clusterserviceversion (\S+) exists and
 // Its clauses come in no fixed order, so rules match fragments of it.
 func (s *Snapshot) resolverMessage() string {
 	_, condition := firstWith(s, v1alpha1.SubscriptionResolutionFailed)
-	if s.isEchoOfUpgrade(condition.Message) || s.isCorrected(condition.Message) {
+	// The groups themselves tell better, and sooner, whether their number is still wrong.
+	aboutGroups := strings.Contains(condition.Message, "expected 1 OperatorGroup") || strings.Contains(condition.Message, "operatorGroups, expected 1")
+	if aboutGroups || s.isEchoOfUpgrade(condition.Message) || s.isCorrected(condition.Message) {
 		return ""
 	}
 	return condition.Message

@@ -47,6 +47,10 @@ var faults = []fault{
 		w.fail(v1alpha1.CSVReasonNoOperatorGroup, "")
 	}},
 	{"error operator-group-multiple", "delete operatorgroup late -n team", func(w *world) { w.addGroup("late").CreationTimestamp = justNow }},
+	{"error operator-group-multiple", "2 OperatorGroups", func(w *world) {
+		w.addGroup("late")
+		w.unresolved("expected 1 OperatorGroup in the namespace, found 2")
+	}},
 	{"error operator-group-account-missing", "create serviceaccount installer", func(w *world) {
 		w.group.Spec.ServiceAccountName = "installer"
 		w.group.Status.Conditions = []metav1.Condition{{Type: operatorsv1.OperatorGroupServiceAccountCondition, Status: metav1.ConditionTrue}}

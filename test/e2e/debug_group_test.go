@@ -38,6 +38,7 @@ var _ = Describe("debug: OperatorGroups", Label(StagesFaults), func() {
 		s.Subscribe(source, b.Name)
 		s.AwaitCSV(a.CSV("1.0.0"), v1alpha1.CSVPhaseSucceeded)
 		s.AwaitCSV(b.CSV("1.0.0"), v1alpha1.CSVPhaseSucceeded)
+		Eventually(s.InstallPlans).Should(HaveEach(HaveField("Status.Phase", v1alpha1.InstallPlanPhaseComplete)))
 		second := s.CreateOperatorGroup("second")
 		s.AwaitCSV(a.CSV("1.0.0"), v1alpha1.CSVPhaseFailed)
 		s.AwaitCSV(b.CSV("1.0.0"), v1alpha1.CSVPhaseFailed)
