@@ -95,6 +95,6 @@ const maxOpenShiftVersion = "olm.maxOpenShiftVersion"
 
 // openShiftLimits reads values that publishers write as strings or as numbers.
 func openShiftLimits(csv *v1alpha1.ClusterServiceVersion) []string {
-	limits := only(readProperties(csv.Annotations[propertiesAnnotation]), func(p olm.Property) bool { return p.Type == maxOpenShiftVersion })
+	limits := only(readProperties(csv.Annotations[olm.PropertiesAnnotation]), func(p olm.Property) bool { return p.Type == maxOpenShiftVersion })
 	return mapped(limits, func(p olm.Property) string { return strings.Trim(string(p.Value), `"`) })
 }

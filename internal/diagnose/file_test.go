@@ -11,6 +11,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 var _ = Describe("A snapshot file", func() {
@@ -47,7 +49,7 @@ var _ = Describe("A snapshot file", func() {
 		leaky := metav1.ObjectMeta{
 			Annotations: map[string]string{
 				corev1.LastAppliedConfigAnnotation: secret,
-				propertiesAnnotation:               propertiesOf("app", `{"type":"olm.bundle.object","value":"`+secret+`"}`),
+				olm.PropertiesAnnotation:           propertiesOf("app", `{"type":"olm.bundle.object","value":"`+secret+`"}`),
 			},
 			ManagedFields: []metav1.ManagedFieldsEntry{{Manager: secret}},
 		}

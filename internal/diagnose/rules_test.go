@@ -295,7 +295,7 @@ var faults = []fault{
 	{"warning no-upgrade-path", "db.v1 depends on it", func(w *world) {
 		w.release()
 		_, db := w.install("db")
-		db.Annotations[propertiesAnnotation] = propertiesOf("db", `{"type":"olm.package.required","value":{"packageName":"app","versionRange":"<2.0.0"}}`)
+		db.Annotations[olm.PropertiesAnnotation] = propertiesOf("db", `{"type":"olm.package.required","value":{"packageName":"app","versionRange":"<2.0.0"}}`)
 	}},
 	{"warning csv-unsubscribed", "no upgrades", func(w *world) { w.Subscriptions = nil }},
 	{"warning cluster-upgrade-blocked", "past 4.16", limitOpenShift("4.16")},
@@ -307,7 +307,7 @@ var faults = []fault{
 func limitOpenShift(values ...string) func(*world) {
 	return func(w *world) {
 		w.OLM.OpenShift = "4.16.3"
-		w.csv.Annotations[propertiesAnnotation] = propertiesOf("app", mapped(values, func(value string) string {
+		w.csv.Annotations[olm.PropertiesAnnotation] = propertiesOf("app", mapped(values, func(value string) string {
 			return `{"type":"olm.maxOpenShiftVersion","value":` + value + `}`
 		})...)
 	}

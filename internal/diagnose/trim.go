@@ -21,12 +21,10 @@ import (
 // A snapshot leaves the cluster, so each function here copies the fields that
 // rules read. What is not named, a new field included, stays behind.
 
-const propertiesAnnotation = "operatorframework.io/properties"
-
 var (
 	keptLabels      = []string{olm.OwnerLabel, olm.CatalogPodLabel, olm.UnpackLabel, appsv1.DefaultDeploymentUniqueLabelKey}
 	keptAnnotations = []string{
-		olm.GeneratedByAnnotation, olm.ExcludeGlobalAnnotation, olm.IntendedApprovalAnnotation, propertiesAnnotation,
+		olm.GeneratedByAnnotation, olm.ExcludeGlobalAnnotation, olm.IntendedApprovalAnnotation, olm.PropertiesAnnotation,
 		operatorsv1.OperatorGroupTargetsAnnotationKey, operatorsv1.OperatorGroupProvidedAPIsAnnotationKey,
 	}
 	keptProperties = []string{
@@ -44,8 +42,8 @@ func trimMeta(full metav1.ObjectMeta) metav1.ObjectMeta {
 		return !slices.Contains(keptLabels, key) && !strings.HasPrefix(key, olm.ComponentLabelPrefix)
 	})
 	maps.DeleteFunc(kept.Annotations, func(key, _ string) bool { return !slices.Contains(keptAnnotations, key) })
-	if properties, ok := kept.Annotations[propertiesAnnotation]; ok {
-		kept.Annotations[propertiesAnnotation] = trimProperties(properties)
+	if properties, ok := kept.Annotations[olm.PropertiesAnnotation]; ok {
+		kept.Annotations[olm.PropertiesAnnotation] = trimProperties(properties)
 	}
 	return kept
 }

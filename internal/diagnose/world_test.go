@@ -86,7 +86,7 @@ func propertiesOf(pkg string, more ...string) string {
 
 func (w *world) addCSV(pkg, name string) *v1alpha1.ClusterServiceVersion {
 	csv := &v1alpha1.ClusterServiceVersion{ObjectMeta: named(name)}
-	csv.Annotations = map[string]string{propertiesAnnotation: propertiesOf(pkg)}
+	csv.Annotations = map[string]string{olm.PropertiesAnnotation: propertiesOf(pkg)}
 	csv.Spec.CustomResourceDefinitions.Owned = []v1alpha1.CRDDescription{{Name: "widgets." + pkg + ".io", Version: "v1", Kind: "Widget"}}
 	csv.Status.Phase, csv.Status.LastTransitionTime = v1alpha1.CSVPhaseSucceeded, &yesterday
 	w.CSVs = append(w.CSVs, csv)

@@ -12,7 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-const propertiesAnnotation = "operatorframework.io/properties"
+// PropertiesAnnotation holds the properties that OLM copies from the catalog to a CSV.
+const PropertiesAnnotation = "operatorframework.io/properties"
 
 // Property is a typed fact about a bundle, as catalogs and CSVs carry it.
 type Property struct {
@@ -119,7 +120,7 @@ func (t *Traits) addAnnotation(annotation string) bool {
 // its spec, and no package.
 func TraitsOf(csv *v1alpha1.ClusterServiceVersion) Traits {
 	traits := Traits{Name: csv.Name}
-	if !traits.addAnnotation(csv.Annotations[propertiesAnnotation]) {
+	if !traits.addAnnotation(csv.Annotations[PropertiesAnnotation]) {
 		traits.Provides = OwnedAPIs(csv)
 		for _, crd := range csv.Spec.CustomResourceDefinitions.Required {
 			traits.Require(Requirement{API: new(APIOf(crd))})
