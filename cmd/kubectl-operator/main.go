@@ -31,7 +31,9 @@ func main() {
 
 	ctx := interruptible()
 	screen := ui.New(os.Stdin, os.Stdout, os.Stderr)
-	switch err := cmd.NewRoot(screen).ExecuteContext(ctx); {
+	root := cmd.NewRoot(screen)
+	root.SetArgs(cmd.JoinDryRun(os.Args[1:]))
+	switch err := root.ExecuteContext(ctx); {
 	case errors.Is(err, cmd.ErrFaultFound):
 		os.Exit(exitFaultFound)
 	case err != nil:

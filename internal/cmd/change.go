@@ -14,14 +14,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
-type dryRun string
-
-const (
-	dryRunNone   dryRun = "none"
-	dryRunClient dryRun = "client"
-	dryRunServer dryRun = "server"
-)
-
 // change holds the flags that all changing commands share, and runs their plans alike.
 type change struct {
 	// failure starts the message of any error.
@@ -39,9 +31,7 @@ type planner func(context.Context, *kube.Cluster) (*plan.Plan, error)
 
 func (c *change) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	c.dryRun = dryRunNone
-	flags.VarPF(choice(&c.dryRun, dryRunNone, dryRunClient, dryRunServer), "dry-run", "",
-		"Print the plan and change nothing; server also submits it for validation").NoOptDefVal = string(dryRunClient)
+	bindDryRun(flags, &c.dryRun, "Print the plan and change nothing; server also submits it for validation")
 	bindFormat(flags, &c.format)
 	flags.BoolVar(&c.wait, "wait", true, "Wait until the change has taken effect")
 	flags.BoolVarP(&c.options.Yes, "yes", "y", false, "Consent without a prompt")

@@ -35,7 +35,7 @@ type debugger struct {
 }
 
 func newDebug(env *env) *cobra.Command {
-	d := &debugger{env: env, dryRun: dryRunNone}
+	d := &debugger{env: env}
 	cmd := &cobra.Command{
 		Use:   "debug [PACKAGE]",
 		Short: "Find out why an operator is stuck, and repair it",
@@ -72,8 +72,7 @@ The exit code is 3 if it finds an error.`,
 	flags.StringVar(&d.from, "from", "", "Examine a saved snapshot `file` instead of a cluster; - reads standard input")
 	flags.BoolVar(&d.fix, "fix", false, "Carry out the repairs that lose no data, and check the result")
 	flags.BoolVarP(&d.yes, "yes", "y", false, "With --fix, consent without a prompt")
-	flags.VarPF(choice(&d.dryRun, dryRunNone, dryRunClient, dryRunServer), "dry-run", "",
-		"With --fix, show the repairs and change nothing; server also submits them for validation").NoOptDefVal = string(dryRunClient)
+	bindDryRun(flags, &d.dryRun, "With --fix, show the repairs and change nothing; server also submits them for validation")
 	bindApprovalRules(cmd, &d.rules)
 	return cmd
 }

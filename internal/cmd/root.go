@@ -31,11 +31,13 @@ func NewRoot(screen *ui.UI) *cobra.Command {
 	root.PersistentFlags().VarP(newDuration(&env.timeout, 10*time.Minute), "timeout", "t", "Give up after this long; 0 never does")
 	root.PersistentFlags().BoolVar(&env.connection.NoCache, "no-cache", false, "Neither read nor write the catalog cache")
 
-	addGroup(root, "Change", newInstall(env), newUpgrade(env), newApprove(env), newUninstall(env), newCreate(env))
-	addGroup(root, "Inspect", newList(env), newListOperands(env), newWait(env), newDebug(env))
-	addGroup(root, "Browse", newListAvailable(env), newSearch(env), newDescribe(env), newGraph(env))
-	addGroup(root, "Catalogs", newCatalog(env))
-	addGroup(root, "In kubectl's words", newGet(env), newDelete(env))
+	if prefersV1() {
+		addV1Commands(root, env)
+		addV0Signposts(root)
+	} else {
+		addV0Commands(root, env)
+	}
+	addGroup(root, "One version of OLM", newOLMv0(env), newOLMv1(env))
 	root.AddCommand(newVersion(env))
 	return root
 }

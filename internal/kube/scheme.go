@@ -6,6 +6,7 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -23,7 +24,7 @@ import (
 func NewScheme() (*runtime.Scheme, error) {
 	builder := runtime.NewSchemeBuilder(
 		corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, rbacv1.AddToScheme, apiextensionsv1.AddToScheme,
-		v1alpha1.AddToScheme, operatorsv1.AddToScheme, operatorsv2.AddToScheme, packagesv1.AddToScheme,
+		v1alpha1.AddToScheme, operatorsv1.AddToScheme, operatorsv2.AddToScheme, packagesv1.AddToScheme, ocv1.AddToScheme,
 	)
 	scheme := runtime.NewScheme()
 	return scheme, builder.AddToScheme(scheme)
@@ -46,7 +47,10 @@ func newMapper(config *rest.Config, httpClient *http.Client) (meta.RESTMapper, e
 	add(meta.RESTScopeRoot, corev1.SchemeGroupVersion, "Namespace")
 	add(meta.RESTScopeRoot, apiextensionsv1.SchemeGroupVersion, "CustomResourceDefinition")
 	add(meta.RESTScopeRoot, operatorsv1.GroupVersion, "Operator")
-	add(meta.RESTScopeNamespace, corev1.SchemeGroupVersion, "Pod", "ConfigMap")
+	add(meta.RESTScopeRoot, ocv1.GroupVersion, "ClusterExtension", "ClusterCatalog")
+	add(meta.RESTScopeRoot, rbacv1.SchemeGroupVersion, "ClusterRole", "ClusterRoleBinding")
+	add(meta.RESTScopeNamespace, rbacv1.SchemeGroupVersion, "Role", "RoleBinding")
+	add(meta.RESTScopeNamespace, corev1.SchemeGroupVersion, "Pod", "ConfigMap", "Secret", "Service", "ServiceAccount")
 	add(meta.RESTScopeNamespace, appsv1.SchemeGroupVersion, "Deployment")
 	add(meta.RESTScopeNamespace, batchv1.SchemeGroupVersion, "Job")
 	add(meta.RESTScopeNamespace, v1alpha1.SchemeGroupVersion, "Subscription", "InstallPlan", "ClusterServiceVersion", "CatalogSource")

@@ -1,4 +1,4 @@
-// Package olm reads meaning from OLM v0's objects: which operator a CSV belongs
+// Package olm reads meaning from OLM's objects: which operator a CSV belongs
 // to, what an InstallPlan would change, whom an OperatorGroup serves.
 // It is pure, so planning, checking and diagnosis all share it.
 package olm

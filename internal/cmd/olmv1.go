@@ -1,0 +1,43 @@
+package cmd
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// v1Switch makes the top-level verbs those of OLM v1.
+const v1Switch = "EXPERIMENTAL_USE_OLMV1_APIS"
+
+func prefersV1() bool { return strings.EqualFold(strings.TrimSpace(os.Getenv(v1Switch)), "on") }
+
+func newOLMv1(env *env) *cobra.Command {
+	group := asGroup(&cobra.Command{Use: "olmv1", Short: "Manage extensions and catalogs with OLM v1"})
+	addV1Commands(group, env)
+	return group
+}
+
+func addV1Commands(parent *cobra.Command, _ *env) {
+	addGroup(parent, "Change")
+
+	addGroup(parent, "Inspect")
+
+	addGroup(parent, "Browse")
+
+	addGroup(parent, "In kubectl's words",
+		verb("get", "List extensions or catalogs"),
+
+		verb("create", "Create a catalog, or an operator's custom resource"),
+
+		verb("update", "Change an extension or a catalog"),
+
+		verb("delete", "Delete extensions or catalogs"),
+	)
+}
+
+func verb(name, purpose string, nouns ...*cobra.Command) *cobra.Command {
+	group := asGroup(&cobra.Command{Use: name, Short: purpose})
+	group.AddCommand(nouns...)
+	return group
+}
