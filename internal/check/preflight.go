@@ -22,13 +22,14 @@ const (
 	CodeSelector       Code = "deployment-selector"
 	CodeUpgradeable    Code = "upgradeable"
 	CodeRBAC           Code = "rbac"
+	CodeUnsupported    Code = "unsupported"
 )
 
 // Preflight lists the checks that --skip-preflight can name.
 func Preflight() []Code {
 	return []Code{
 		CodeInstallMode, CodeNativeAPI, CodeMinKubeVersion, CodeDependencies, CodeClash, CodeServedAPI,
-		CodeStoredVersion, CodeSchema, CodeSelector, CodeUpgradeable, CodeRBAC,
+		CodeStoredVersion, CodeSchema, CodeSelector, CodeUpgradeable, CodeRBAC, CodeUnsupported,
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 // RBACGain shows what a release may do that its predecessor could not. It never stops a command.
 func RBACGain(csv string, before, after bundle.Rights) []Finding {
 	gains := append(
-		gained("cluster-wide", before.Cluster, after.Cluster),
-		gained("in watched namespaces", slices.Concat(before.Cluster, before.Namespaced), after.Namespaced)...)
+		Gained("cluster-wide", before.Cluster, after.Cluster),
+		Gained("in watched namespaces", slices.Concat(before.Cluster, before.Namespaced), after.Namespaced)...)
 	for _, role := range after.Borrowed {
 		if !slices.Contains(before.Borrowed, role) {
 			gains = append(gains, fmt.Sprintf("all that %s %s allows", role.Kind, role.Name))
@@ -32,7 +32,8 @@ func RBACGain(csv string, before, after bundle.Rights) []Finding {
 	return []Finding{finding}
 }
 
-func gained(where string, before, after []rbacv1.PolicyRule) []string {
+// Gained describes what the later rules allow beyond the earlier ones, a line for each resource.
+func Gained(where string, before, after []rbacv1.PolicyRule) []string {
 	// Covers breaks the new rules down to one verb on one thing each.
 	_, uncovered := validation.Covers(before, after)
 	verbs := map[string][]string{}

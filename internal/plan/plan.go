@@ -4,6 +4,7 @@ package plan
 
 import (
 	"context"
+	"fmt"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,9 +23,13 @@ type Plan struct {
 	Findings []check.Finding `json:"findings,omitempty"`
 	// Destroys lists the user's own objects that would be lost. It calls for consent.
 	Destroys []kube.Ref `json:"destroys,omitempty"`
+	// Grants lists the permissions that a ServiceAccount would get. It calls for consent too.
+	Grants []string `json:"grants,omitempty"`
 
 	// Manifests are what to apply to get the same result without the plugin.
 	Manifests []client.Object `json:"-"`
+	// Rehearsed, if set, are the result lines of a dry run, and the plan itself is not its result.
+	Rehearsed []string `json:"-"`
 	// Aftermath is how to go on after a failure that left changes in place.
 	Aftermath []advice.Fix `json:"-"`
 }
@@ -64,6 +69,11 @@ func (p *Plan) Add(steps ...Step) { p.Steps = append(p.Steps, steps...) }
 
 // Note appends findings.
 func (p *Plan) Note(findings ...check.Finding) { p.Findings = append(p.Findings, findings...) }
+
+// Rehearsef adds the result line that a dry run prints in place of this one.
+func (p *Plan) Rehearsef(format string, args ...any) {
+	p.Rehearsed = append(p.Rehearsed, fmt.Sprintf(format, args...)+" (dry run)")
+}
 
 // Keep records that an object stays, and why.
 func (p *Plan) Keep(object kube.Ref, reason string) {

@@ -34,7 +34,7 @@ var (
 
 // Options govern the execution of a plan.
 type Options struct {
-	// Yes gives consent to what the plan destroys.
+	// Yes gives consent to what the plan destroys or grants.
 	Yes bool
 	// Question, if set, asks for consent to the steps themselves, although they destroy nothing.
 	Question string
@@ -91,6 +91,11 @@ func consent(ctx context.Context, plan *Plan, reporter Reporter, options Options
 	}
 	if options.Question != "" {
 		if err := ask(ctx, reporter, options.Question, nil, "these changes need your consent"); err != nil {
+			return err
+		}
+	}
+	if len(plan.Grants) > 0 {
+		if err := ask(ctx, reporter, "Grant these permissions?", nil, "granting these permissions needs your consent"); err != nil {
 			return err
 		}
 	}

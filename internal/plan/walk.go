@@ -72,6 +72,8 @@ func (h Hop) Accepts(bundle graph.Entry) bool {
 type Mover interface {
 	// Position returns the newest bundle that is installed, running or not.
 	Position(context.Context) (graph.Entry, error)
+	// Stage returns the steps that prepare for a hop, and describes the one that starts it.
+	Stage(Hop) (preparations []Step, start Step)
 	// Start checks a hop and sets it going.
 	Start(context.Context, *Run, Hop) error
 	// Settle waits until what was started runs.
@@ -91,10 +93,9 @@ func Walk(route Route, mover Mover, wait bool) []Step {
 	from := route.From
 	for i, to := range route.Hops {
 		hop, ahead := Hop{From: from, To: to}, route.Hops[i:]
-		steps = append(steps, Step{
-			Verb: VerbApprove, Description: fmt.Sprintf("Check and approve %s %s → %s", route.Package, from.Version, to.Version),
-			Do: func(ctx context.Context, run *Run) error { return start(ctx, run, mover, hop, ahead) },
-		})
+		preparations, step := mover.Stage(hop)
+		step.Do = func(ctx context.Context, run *Run) error { return start(ctx, run, mover, hop, ahead) }
+		steps = append(append(steps, preparations...), step)
 		if wait || len(ahead) > 1 {
 			steps = append(steps, Step{Verb: VerbWait, Description: fmt.Sprintf("Wait until %s runs", to.Name), Do: mover.Settle})
 		}

@@ -17,10 +17,17 @@ func (u *UI) Introduce(p *plan.Plan) {
 	u.writePlan(u.errOut, p, u.colour, func(step plan.Step) bool { return step.Verb == plan.VerbDelete })
 }
 
-// DryRun prints the whole plan as the result.
+// DryRun prints the whole plan, as the result unless the plan has result lines for that.
 func (u *UI) DryRun(p *plan.Plan) {
 	u.Note(p.Findings...)
-	u.writePlan(u.out, p, false, func(plan.Step) bool { return true })
+	stream := u.out
+	if p.Rehearsed != nil {
+		stream = u.errOut
+	}
+	u.writePlan(stream, p, false, func(plan.Step) bool { return true })
+	for _, line := range p.Rehearsed {
+		u.Result(line)
+	}
 	u.Noticef("Dry run: nothing was changed.")
 }
 
@@ -36,6 +43,9 @@ func (u *UI) writePlan(stream io.Writer, p *plan.Plan, colour palette, shows fun
 		if shows(step) {
 			text.WriteString(indent("  - ", step.Description))
 		}
+	}
+	for _, grant := range p.Grants {
+		text.WriteString(indent("  + ", "Allow "+grant))
 	}
 	for _, kept := range p.Kept {
 		text.WriteString(indent("  = ", fmt.Sprintf("Keep %s: %s", kept.Object, kept.Reason)))

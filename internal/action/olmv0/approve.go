@@ -83,7 +83,7 @@ func (m *mover) planNextApproval(ctx context.Context, p *plan.Plan, state olm.Na
 	it, err := m.chart(ctx, reader, state, state.Operator(m.pkg), goal{version: request.Version, steps: 1})
 	outOfReach := errors.As(err, new(*graph.NoPathError)) || errors.As(err, new(heldError))
 	if outOfReach && request.Version.IsZero() {
-		p.Note(check.Warnf(codeVersion, "%v", err))
+		p.Note(check.Warnf(check.CodeVersion, "%v", err))
 	} else if err != nil {
 		return err
 	}

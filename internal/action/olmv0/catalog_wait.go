@@ -82,7 +82,7 @@ func awaitListing(ctx context.Context, run *plan.Run, cluster *kube.Cluster, ref
 	return run.Await(ctx, nil, func() (plan.Progress, error) {
 		count, err := catalog.CountListed(ctx, cluster, ref)
 		if apierrors.IsForbidden(err) || (err != nil && time.Since(changed) > listingPatience) {
-			run.Note(check.NotRun(fmt.Sprintf("the catalog is ready, but PackageManifests cannot be listed: %v", err), codeCatalog)...)
+			run.Note(check.NotRun(fmt.Sprintf("the catalog is ready, but PackageManifests cannot be listed: %v", err), check.CodeCatalog)...)
 			return plan.Progress{Done: true}, context.Cause(ctx)
 		}
 		if err == nil && count != listed {

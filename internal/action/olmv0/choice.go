@@ -119,7 +119,7 @@ func deprecations(pkg graph.Package, channel graph.Channel, entries ...graph.Ent
 	var findings []check.Finding
 	warn := func(what, message string) {
 		if message != "" {
-			finding := check.Warnf(codeDeprecated, "%s is deprecated", what)
+			finding := check.Warnf(check.CodeDeprecated, "%s is deprecated", what)
 			finding.Evidence = []string{message}
 			findings = append(findings, finding)
 		}
@@ -136,7 +136,7 @@ func warnIfUncharted(source *catalog.Catalog) []check.Finding {
 	if source.Uncharted == "" {
 		return nil
 	}
-	finding := check.Warnf(codeCatalog, "working without the catalog's upgrade graph")
+	finding := check.Warnf(check.CodeCatalog, "working without the catalog's upgrade graph")
 	finding.Evidence = []string{source.Uncharted}
 	return []check.Finding{finding}
 }

@@ -7,10 +7,4 @@ const (
 	codeInstallPlan check.Code = "install-plan"
 	codeAlsoMoves   check.Code = "also-moves"
 	codeApproval    check.Code = "approval"
-	codeDeprecated  check.Code = "deprecated"
-	codeCatalog     check.Code = "catalog"
-	codeNamespace   check.Code = "namespace"
-	codeVersion     check.Code = "version"
-	codeOperands    check.Code = "operands"
-	codeRemoval     check.Code = "removal"
 )

@@ -83,7 +83,7 @@ func (in *installation) locate(ctx context.Context) (suggested *corev1.Namespace
 	if in.choice, err = chooseBundle(ctx, source, request.Package, request.Channel, request.Version); err != nil {
 		return nil, err
 	}
-	suggested, findings := suggestedNamespace(in.choice.csv)
+	suggested, findings := plan.SuggestedNamespace(in.choice.csv)
 	in.plan.Note(findings...)
 	if suggested != nil && !in.cluster.NamespaceGiven && suggested.Name != in.state.Name {
 		err = in.followSuggestion(ctx, suggested.Name)

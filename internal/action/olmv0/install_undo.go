@@ -3,10 +3,8 @@ package olmv0
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -64,16 +62,8 @@ func (m *mover) removeTrackerSince(ctx context.Context, subscription client.Obje
 
 // removeIfEmpty takes back a new namespace, unless someone has put something into it.
 func (m *mover) removeIfEmpty(ctx context.Context, run *plan.Run, namespace client.Object) error {
-	contents, err := m.cluster.Contents(ctx, m.namespace)
-	if err != nil {
-		return fmt.Errorf("cannot tell whether it is empty: %w", err)
-	}
-	for _, object := range contents {
-		// OLM copies its CSVs and roles into each namespace that an operator watches.
-		byOLM := object.Labels[v1alpha1.CopiedLabelKey] != "" || object.Labels[olm.OwnerLabel] != "" || object.Kind == v1alpha1.InstallPlanKind
-		if !byOLM && !kube.ComesWithNamespace(object) && object.DeletionTimestamp == nil {
-			return fmt.Errorf("it holds %s by now", kube.RefTo(&object))
-		}
+	if err := plan.RequireEmpty(ctx, m.cluster, m.namespace); err != nil {
+		return err
 	}
 	return m.removeIfUnused(ctx, run, namespace)
 }

@@ -46,6 +46,11 @@ func (m *mover) Position(ctx context.Context) (graph.Entry, error) {
 	return entryOf(operator.Traits()), nil
 }
 
+// Stage needs no preparation: a hop's manifests show only in its InstallPlan.
+func (m *mover) Stage(hop plan.Hop) ([]plan.Step, plan.Step) {
+	return nil, plan.Step{Verb: plan.VerbApprove, Description: fmt.Sprintf("Check and approve %s %s → %s", m.pkg, hop.From.Version, hop.To.Version)}
+}
+
 func (m *mover) Start(ctx context.Context, run *plan.Run, hop plan.Hop) error {
 	wanted := wish{after: hop.From.Name, name: hop.To.Name, label: hop.To.Name, accepts: hop.Accepts}
 	if hop.Loose {

@@ -32,7 +32,7 @@ func ListOperands(ctx context.Context, c client.Client, namespace, pkg string) (
 	var findings []check.Finding
 	scope := state.ScopeOf(operator)
 	if len(state.Groups) == 0 && !scope.All {
-		findings = append(findings, check.Warnf(codeOperands, "namespace %q has no OperatorGroup, so there may be more operands outside %s", namespace, quoted(scope.Targets)))
+		findings = append(findings, check.Warnf(check.CodeOperands, "namespace %q has no OperatorGroup, so there may be more operands outside %s", namespace, quoted(scope.Targets)))
 	}
 	operands, err := operand.Find(ctx, c, scope, types...)
 	return operands, findings, err

@@ -135,7 +135,7 @@ func explainRoute(err error, pkg graph.Package, version graph.Selector, namespac
 
 // newerElsewhere keeps the head of a channel from passing for the latest release.
 func newerElsewhere(pkg graph.Package, channel string, at graph.Entry, namespace string) []check.Finding {
-	finding := check.Notef(codeVersion, "%s %s is the head of its channel, but other channels have newer versions", pkg.Name, at.Version)
+	finding := check.Notef(check.CodeVersion, "%s %s is the head of its channel, but other channels have newer versions", pkg.Name, at.Version)
 	for _, other := range pkg.PreferredChannels() {
 		head, err := other.Head()
 		if err != nil || other.Name == channel || head.Version.LTE(at.Version) {

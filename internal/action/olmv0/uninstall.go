@@ -86,13 +86,13 @@ func (r *removal) settleFlags() {
 	request := &r.request
 	request.DeleteCRDs = request.DeleteCRDs || request.DeleteOperator
 	if request.DeleteCRDs && request.Operands != "" && request.Operands != DeleteOperands {
-		r.plan.Note(check.Warnf(codeRemoval, "deleting CRDs deletes their objects, so --operand-strategy=%s has no effect", request.Operands))
+		r.plan.Note(check.Warnf(check.CodeRemoval, "deleting CRDs deletes their objects, so --operand-strategy=%s has no effect", request.Operands))
 	}
 	if request.DeleteCRDs {
 		request.Operands = DeleteOperands
 	}
 	if len(request.GroupNames) > 0 && !request.DeleteGroups {
-		r.plan.Note(check.Warnf(codeRemoval, "--delete-operator-group-names has no effect without --delete-operator-groups"))
+		r.plan.Note(check.Warnf(check.CodeRemoval, "--delete-operator-group-names has no effect without --delete-operator-groups"))
 	}
 }
 
@@ -166,7 +166,7 @@ func (r *removal) refuseIfNeeded(named *belongings) error {
 		return nil
 	}
 	if r.request.IgnoreDependents {
-		warning := check.Warnf(codeRemoval, "other operators depend on %s: they may fail, and OLM may install it again for them", named.Package)
+		warning := check.Warnf(check.CodeRemoval, "other operators depend on %s: they may fail, and OLM may install it again for them", named.Package)
 		warning.Evidence = dependents
 		r.plan.Note(warning)
 		return nil

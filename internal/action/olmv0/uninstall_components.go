@@ -140,7 +140,7 @@ func (s *sweep) dispose(ctx context.Context, run *plan.Run, component corev1.Obj
 	case !shared && !protected:
 		return plan.Delete(s.cluster, object, false).Do(ctx, run)
 	case !protected:
-		run.Note(check.Notef(codeRemoval, "kept %s: another installation also uses it", kube.RefTo(object)))
+		run.Note(check.Notef(check.CodeRemoval, "kept %s: another installation also uses it", kube.RefTo(object)))
 	}
 	unlabel := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"labels":{%q:null}}}`, label))
 	return client.IgnoreNotFound(s.cluster.Patch(ctx, object, unlabel))

@@ -9,7 +9,6 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -64,14 +63,15 @@ func (r *removal) planOperands(ctx context.Context, its *belongings) error {
 			if !apierrors.IsForbidden(err) && r.request.Operands != IgnoreOperands {
 				return advice.On(err).Try("To remove the operator without knowing its operands, add --operand-strategy=ignore.")
 			}
-			r.plan.Note(check.NotRun(fmt.Sprintf("cannot list %s; any that exist stay", crd.Name), codeOperands)...)
+			r.plan.Note(check.NotRun(fmt.Sprintf("cannot list %s; any that exist stay", crd.Name), check.CodeOperands)...)
 		}
 		own = append(own, objects...)
 	}
 	switch {
 	case len(own) == 0:
 	case r.request.Operands == DeleteOperands:
-		r.deleteOperands(its, own)
+		r.plan.Destroy(own)
+		r.plan.Add(plan.DeleteOperands(r.cluster, its.Package, own, plan.Caretaker{Installed: its.Exists(), Running: its.hasRunningCSV()})...)
 	case r.request.Operands == IgnoreOperands || !its.Exists():
 		r.orphanOperands(its, own)
 	default:
@@ -112,36 +112,6 @@ func (r *removal) ownOperands(ctx context.Context, its *belongings, crd operand.
 	return own, err
 }
 
-func (r *removal) deleteOperands(its *belongings, operands []*unstructured.Unstructured) {
-	objects := make([]client.Object, len(operands))
-	for i, object := range operands {
-		objects[i] = object
-		r.plan.Destroys = append(r.plan.Destroys, kube.RefTo(object))
-		// All are deleted before any is awaited, since one's finalizer may wait for another to go.
-		step := plan.Delete(r.cluster, object, false)
-		step.Do = func(ctx context.Context, _ *plan.Run) error {
-			_, err := plan.Remove(ctx, r.cluster, object)
-			return err
-		}
-		r.plan.Add(step.Committing())
-	}
-	r.plan.Add(plan.Step{
-		Verb: plan.VerbWait, Description: "Wait until the operands of " + its.Package + " are gone",
-		Do: func(ctx context.Context, run *plan.Run) error {
-			err := run.AwaitGone(ctx, r.cluster, objects, !its.hasRunningCSV())
-			if err != nil && its.Exists() {
-				return fmt.Errorf("kept the operator, which its operands still need: %w", err)
-			} else if err != nil {
-				return err
-			}
-			for _, object := range objects {
-				run.Announce(kube.RefTo(object), "deleted")
-			}
-			return nil
-		},
-	})
-}
-
 func (r *removal) orphanOperands(its *belongings, operands []*unstructured.Unstructured) {
 	for _, object := range operands {
 		r.plan.Keep(kube.RefTo(object), "no operator will manage it")
@@ -172,12 +142,5 @@ func (r *removal) planCRDs(its *belongings) {
 }
 
 func (r *removal) deleteCRD(crd operand.Type) plan.Step {
-	return plan.Delete(r.cluster, crd.CRD, r.request.Wait).Provided(func(ctx context.Context) error {
-		// Consent covered the objects that were listed, and no others.
-		newcomers, err := operand.Find(ctx, r.cluster, operand.Everywhere, crd)
-		if err != nil || len(newcomers) == 0 {
-			return err
-		}
-		return advice.Errorf("kept CRD %s: objects of it have appeared since the command began", crd.Name).Detail(operand.Describe(newcomers)...)
-	})
+	return plan.Delete(r.cluster, crd.CRD, r.request.Wait).Provided(plan.StillEmpty(r.cluster, crd))
 }

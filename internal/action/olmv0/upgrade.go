@@ -159,7 +159,7 @@ func (u *upgrade) agreeToRoutes() {
 }
 
 func (u *upgrade) keepBack(pkg string, refusal error) {
-	finding := check.Warnf(codeVersion, "%s is kept back: %v", pkg, refusal)
+	finding := check.Warnf(check.CodeVersion, "%s is kept back: %v", pkg, refusal)
 	if explained, ok := errors.AsType[*advice.Error](refusal); ok {
 		finding.Evidence = explained.Details
 	}

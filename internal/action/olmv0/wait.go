@@ -36,7 +36,7 @@ func PlanWait(ctx context.Context, cluster *kube.Cluster, request WaitRequest) (
 	label := strings.TrimSpace(request.Package + " " + request.Version.String())
 	p := &plan.Plan{Summary: fmt.Sprintf("Wait for %s in namespace %s", label, state.Name)}
 	if !state.Operator(request.Package).Exists() {
-		p.Note(check.Notef(codeNamespace, "so far, %v", notInstalled(ctx, cluster, state, request.Package)))
+		p.Note(check.Notef(check.CodeNamespace, "so far, %v", notInstalled(ctx, cluster, state, request.Package)))
 	}
 	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + label + " runs", Do: func(ctx context.Context, run *plan.Run) error {
 		err := m.await(ctx, run, request.progress)
