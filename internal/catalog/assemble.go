@@ -36,12 +36,32 @@ func assemble(ref Ref, files []*blobFile) *Catalog {
 	return catalog
 }
 
+// assembleServed builds a package as OLM v1 sees it, or returns nil if it has no channel.
+// OLM v1 does not validate packages, and bars no entry. A head is the entry that it prefers.
+func assembleServed(name string, blobs []*blob) *Package {
+	if len(blobs) == 0 {
+		return nil
+	}
+	a := &assembly{pkg: newPackage(name), blobs: blobs, csvs: embedded{}, served: true}
+	if a.build(); len(a.pkg.Channels) == 0 {
+		return nil
+	}
+	for _, channel := range a.pkg.Channels {
+		if choices := a.pkg.Choices(graph.Filter{Channels: []string{channel.Name}}, graph.Entry{}); len(choices) > 0 {
+			a.pkg.Heads[channel.Name] = choices[0].Name
+		}
+	}
+	return a.pkg
+}
+
 // assembly is one package being built from its blobs.
 type assembly struct {
 	pkg    *Package
 	blobs  []*blob
 	csvs   embedded
 	faults []Fault
+	// served packages come from catalogd.
+	served bool
 }
 
 func (a *assembly) fault(at *blob, format string, args ...any) {
@@ -80,8 +100,10 @@ func (a *assembly) build() {
 	for _, each := range a.distinct(schemaDeprecations) {
 		a.deprecate(each)
 	}
-	a.checkHeader(header)
-	a.checkBundles(bundles)
+	if !a.served {
+		a.checkHeader(header)
+		a.checkBundles(bundles)
+	}
 }
 
 func (a *assembly) addBundle(source *blob, description string) {
@@ -103,7 +125,7 @@ func (a *assembly) addBundle(source *blob, description string) {
 	if source.Image == "" && !slices.ContainsFunc(source.Properties, func(p olm.Property) bool { return p.Type == property.TypeBundleObject }) {
 		a.fault(source, "bundle %q has no image", source.Name)
 	}
-	bundle.Package = a.pkg.Name
+	bundle.Package, bundle.Barred = a.pkg.Name, bundle.Barred && !a.served
 	a.pkg.Bundles[source.Name], a.csvs[bundleKey{a.pkg.Name, source.Name}] = bundle, manifests
 }
 
@@ -135,6 +157,9 @@ func (a *assembly) addChannel(source *blob) {
 			})
 		}
 		listed[entry.Name] = true
+	}
+	if a.served {
+		return
 	}
 	if head, err := channel.Head(); err == nil {
 		a.pkg.Heads[channel.Name] = head.Name

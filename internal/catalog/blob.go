@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"slices"
 
+	fastjson "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
@@ -58,6 +60,28 @@ func (b *blob) owner() string {
 	return b.Package
 }
 
+func (b *blob) isKnown() bool {
+	return slices.Contains([]string{schemaPackage, schemaChannel, schemaBundle, schemaDeprecations}, b.Schema)
+}
+
+func (b *blob) isNamed() bool {
+	return b.owner() != "" && (b.Name != "" || b.Schema == schemaDeprecations)
+}
+
+// decodeLine reads one JSON document. It returns what it could read of a mistyped one.
+func decodeLine(text []byte) (*blob, error) {
+	document := &blob{}
+	if fastjson.Unmarshal(text, document, lenient) == nil {
+		return document, nil
+	}
+	// encoding/json is several times slower, but reads on past a mistyped field.
+	document = &blob{}
+	return document, json.Unmarshal(text, document)
+}
+
+// lenient accepts what opm does.
+var lenient = fastjson.JoinOptions(fastjson.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // blobFile is what could be read of one file.
 type blobFile struct {
 	name   string
@@ -90,7 +114,7 @@ func (f *blobFile) readJSON(text []byte) bool {
 			return true
 		}
 		if err == nil || errors.As(err, new(*json.UnmarshalTypeError)) {
-			f.add(document, err, func() int { return lineAt(text, start) })
+			f.add(document, err, func() string { return fmt.Sprint("line ", lineAt(text, start)) })
 			continue
 		}
 		// Only Unmarshal gives an offset that counts from a known place.
@@ -125,22 +149,22 @@ func (f *blobFile) readYAML(text []byte) {
 			f.fault("", "%v", err)
 		} else if string(converted) != "null" {
 			document := &blob{}
-			f.add(document, json.Unmarshal(converted, document), func() int { return lineAt(text, start) })
+			f.add(document, json.Unmarshal(converted, document), func() string { return fmt.Sprint("line ", lineAt(text, start)) })
 		}
 	}
 }
 
 // add takes in a document, whose decoding may have met a value of the wrong type.
-func (f *blobFile) add(document *blob, err error, line func() int) {
+func (f *blobFile) add(document *blob, err error, where func() string) {
 	mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case document.Schema == "":
-		f.fault("", "line %d: the document has no schema; list the file in .indexignore if it is not part of the catalog", line())
-	case !slices.Contains([]string{schemaPackage, schemaChannel, schemaBundle, schemaDeprecations}, document.Schema):
+		f.fault("", "%s: the document has no schema; list the file in .indexignore if it is not part of the catalog", where())
+	case !document.isKnown():
 	case mistyped != nil:
-		f.fault(document.owner(), "line %d: in this %s, %s must be %s, not a %s", line(), document.Schema, mistyped.Field, spoken(mistyped.Type), mistyped.Value)
-	case document.owner() == "" || (document.Name == "" && document.Schema != schemaDeprecations):
-		f.fault(document.owner(), "line %d: this %s lacks its name or its package", line(), document.Schema)
+		f.fault(document.owner(), "%s: in this %s, %s must be %s, not a %s", where(), document.Schema, mistyped.Field, spoken(mistyped.Type), mistyped.Value)
+	case !document.isNamed():
+		f.fault(document.owner(), "%s: this %s lacks its name or its package", where(), document.Schema)
 	default:
 		document.file = f.name
 		f.blobs = append(f.blobs, document)

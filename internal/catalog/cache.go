@@ -19,9 +19,11 @@ import (
 
 const (
 	// cacheFormat must change with the types that are stored.
-	cacheFormat  = 1
+	cacheFormat  = 2
 	largestCache = 256 << 20
 )
+
+var errDamaged = errors.New("the cache entry is damaged")
 
 // A cache keeps what was read from one immutable content. The zero cache keeps nothing.
 // It never fails a command: whatever goes wrong with it is a miss.
@@ -36,17 +38,24 @@ func newCache(dir string, content ...string) cache {
 	return cache{dir: dir, content: content, limit: largestCache}
 }
 
+func (c cache) path(name string) string {
+	// Another build of the plugin may read the same catalog differently.
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q", cacheFormat, version.Get().GitCommit, c.content, name))
+	return filepath.Join(c.dir, fmt.Sprintf("%x", key))
+}
+
+// touch records that an entry was used.
+func touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
+
 // remember returns the stored value of that name, or else builds and stores it.
 func remember[T any](c cache, name string, build func() (T, error)) (T, error) {
 	if c.dir == "" {
 		return build()
 	}
-	// Another build of the plugin may read the same catalog differently.
-	key := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q", cacheFormat, version.Get().GitCommit, c.content, name))
-	path := filepath.Join(c.dir, fmt.Sprintf("%x", key))
+	path := c.path(name)
 	if entry, err := os.ReadFile(path); err == nil {
 		if value, err := decodeEntry[T](entry); err == nil {
-			_ = os.Chtimes(path, time.Time{}, time.Now())
+			touch(path)
 			return value, nil
 		}
 	}
@@ -54,7 +63,7 @@ func remember[T any](c cache, name string, build func() (T, error)) (T, error) {
 	if err != nil {
 		return value, err
 	}
-	if entry, err := encodeEntry(value); err == nil && int64(len(entry)) <= c.limit && writeAtomically(path, entry) == nil {
+	if entry, err := encodeEntry(value); err == nil && int64(len(entry)) <= c.limit && c.writeAtomically(path, entry) == nil {
 		c.evict()
 	}
 	return value, nil
@@ -70,17 +79,22 @@ func encodeEntry[T any](value T) ([]byte, error) {
 func decodeEntry[T any](entry []byte) (value T, err error) {
 	end := len(entry) - crc32.Size
 	if end < 0 || crc32.ChecksumIEEE(entry[:end]) != binary.BigEndian.Uint32(entry[end:]) {
-		return value, errors.New("the entry is damaged")
+		return value, errDamaged
 	}
 	err = gob.NewDecoder(bytes.NewReader(entry[:end])).Decode(&value)
 	return value, err
 }
 
-func writeAtomically(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+// draft creates a file that becomes an entry when it is renamed.
+func (c cache) draft() (*os.File, error) {
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
+		return nil, err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "partial-")
+	return os.CreateTemp(c.dir, "partial-")
+}
+
+func (c cache) writeAtomically(path string, content []byte) error {
+	file, err := c.draft()
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
-// Ref names a CatalogSource.
+// Ref names a CatalogSource, or with no namespace a ClusterCatalog.
 type Ref = types.NamespacedName
 
 // ParseRef reads [NAMESPACE/]NAME.
@@ -88,6 +88,8 @@ type Package struct {
 	// Heads holds the name of each channel's head, which even an uncharted catalog knows.
 	Heads   map[string]string `json:"heads"`
 	Bundles map[string]Bundle `json:"bundles"`
+	// Provider is known only of a ClusterCatalog's packages.
+	Provider string `json:"-"`
 }
 
 // Bundle is one release of a package.

@@ -13,8 +13,6 @@ import (
 
 const (
 	registryPort = 50051
-	// largestMessage allows for bundles that embed their CRDs.
-	largestMessage = 64 << 20
 	// window keeps a long stream flowing over a slow link.
 	window = 16 << 20
 )
@@ -41,5 +39,5 @@ func dialRegistry(ctx context.Context, cluster *kube.Cluster, pod *corev1.Pod) (
 	return grpc.NewClient("passthrough:///"+pod.Name,
 		grpc.WithContextDialer(dial), grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage)))
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestDocument)))
 }

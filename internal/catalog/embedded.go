@@ -29,8 +29,14 @@ func isManifest(p olm.Property) bool {
 }
 
 func (e embedded) csv(_ context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
-	manifests := e[bundleKey{pkg.Name, name}]
-	for _, each := range manifests.properties {
+	return e[bundleKey{pkg.Name, name}].csv(pkg, name)
+}
+
+func (m manifestProperties) csv(pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
+	for _, each := range m.properties {
+		if !isManifest(each) {
+			continue
+		}
 		decode := csvFromMetadata
 		if each.Type == property.TypeBundleObject {
 			decode = csvFromObject
@@ -41,7 +47,7 @@ func (e embedded) csv(_ context.Context, pkg *Package, name string) (*v1alpha1.C
 		}
 		if csv != nil {
 			csv.Name, csv.Spec.Version.Version = name, pkg.Bundles[name].Version
-			csv.Spec.Description = cmp.Or(csv.Spec.Description, manifests.description)
+			csv.Spec.Description = cmp.Or(csv.Spec.Description, m.description)
 			return csv, nil
 		}
 	}

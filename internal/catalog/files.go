@@ -21,11 +21,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 )
 
-const (
-	ignoreFile = ".indexignore"
-	// largestFile allows for a whole public catalog rendered into one file.
-	largestFile = 1 << 30
-)
+const ignoreFile = ".indexignore"
 
 // files is a file-based catalog.
 type files struct {
@@ -164,7 +160,7 @@ func dropManifests(blobs []*blob) {
 
 func readText(tree fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(tree, name); err == nil && info.Size() > largestFile {
-		return nil, fmt.Errorf("it is larger than %d MiB", largestFile>>20)
+		return nil, tooLarge("it", largestFile)
 	}
 	text, err := fs.ReadFile(tree, name)
 	if err != nil {

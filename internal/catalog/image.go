@@ -33,10 +33,7 @@ const (
 	publisherLabel   = "alpha.operators.operatorframework.io.index.publisher.v1"
 )
 
-// largestCatalog bounds what an image may unpack to.
-const largestCatalog = 4 << 30
-
-// Image is a catalog's image in a registry. Its layers are fetched only when its files are read.
+// Image is a catalog's or a bundle's image in a registry. Its layers are fetched only when its files are read.
 type Image struct {
 	Config v1.Config
 
@@ -139,35 +136,44 @@ func (i *Image) files(cacheDir string) (fs.FS, error) {
 }
 
 func (i *Image) repack() ([]byte, error) {
+	var packed bytes.Buffer
+	to := zip.NewWriter(&packed)
+	to.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	err := i.walk(i.Dir(), largestCatalog, func(name string, content io.Reader) error {
+		file, err := to.Create(name)
+		if err == nil {
+			_, err = io.Copy(file, content)
+		}
+		return err
+	})
+	err = errors.Join(err, to.Close())
+	return packed.Bytes(), err
+}
+
+// walk visits the regular files under a directory, by their paths within it. Together they may not exceed the limit.
+func (i *Image) walk(dir string, limit int64, visit func(name string, content io.Reader) error) error {
 	flattened := mutate.Extract(i.content)
 	defer func() { _ = flattened.Close() }()
-	var packed bytes.Buffer
-	from, to := tar.NewReader(flattened), zip.NewWriter(&packed)
-	to.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	from := tar.NewReader(flattened)
 	for size := int64(0); ; {
 		header, err := from.Next()
 		if errors.Is(err, io.EOF) {
 			// A layer that was cut short, or fails its digest, is reported only after the archive's end.
 			_, err = io.Copy(io.Discard, flattened)
-			err = errors.Join(err, to.Close())
-			return packed.Bytes(), err
+			return err
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		relative, inside := strings.CutPrefix(path.Join("/", header.Name), strings.TrimSuffix(i.Dir(), "/")+"/")
+		relative, inside := strings.CutPrefix(path.Join("/", header.Name), strings.TrimSuffix(dir, "/")+"/")
 		if !inside || header.Typeflag != tar.TypeReg {
 			continue
 		}
-		if size += header.Size; header.Size > largestCatalog || size > largestCatalog {
-			return nil, fmt.Errorf("its catalog is larger than %d GiB", largestCatalog>>30)
+		if size += header.Size; header.Size > limit || size > limit {
+			return tooLarge(dir, limit)
 		}
-		file, err := to.Create(relative)
-		if err == nil {
-			_, err = io.CopyN(file, from, header.Size)
-		}
-		if err != nil {
-			return nil, err
+		if err := visit(relative, from); err != nil {
+			return err
 		}
 	}
 }
