@@ -83,12 +83,14 @@ var deprecated = Rule{
 		if len(kinds) == 0 {
 			return nil
 		}
-		finding := about(kube.RefTo(subscription), "%s, its channel or its version is deprecated", operator.Package)
-		for _, kind := range kinds {
-			finding.because(subscription.Status.GetCondition(kind).Message)
-		}
-		return finding.try("Follow the publisher's advice. The operator keeps running.")
+		return deprecation(kube.RefTo(subscription), operator.Package, mapped(kinds, func(kind v1alpha1.SubscriptionConditionType) string {
+			return subscription.Status.GetCondition(kind).Message
+		}))
 	}),
+}
+
+func deprecation(object kube.Ref, pkg string, notices []string) *Finding {
+	return about(object, "%s, its channel or its version is deprecated", pkg).because(notices...).try("Follow the publisher's advice. The operator keeps running.")
 }
 
 const maxOpenShiftVersion = "olm.maxOpenShiftVersion"

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -29,10 +30,15 @@ func mergePatch(object kube.Ref, patch string) string {
 
 // catalogOperatorLog is where OLM says what no object does.
 func (s *Snapshot) catalogOperatorLog() string {
+	return cmp.Or(s.logOf(catalogOperator), advice.Kubectl("get", "pods", "-A", "-l", "app="+catalogOperator))
+}
+
+// logOf returns the command that reads the log of one of OLM's Deployments, or "" if that is out of sight.
+func (s *Snapshot) logOf(name string) string {
 	for _, deployment := range s.OLM.Deployments {
-		if deployment.Name == catalogOperator {
-			return advice.Kubectl("logs", "deployment/"+catalogOperator, "--tail=200", "-n", deployment.Namespace)
+		if deployment.Name == name {
+			return advice.Kubectl("logs", "deployment/"+name, "--tail=200", "-n", deployment.Namespace)
 		}
 	}
-	return advice.Kubectl("get", "pods", "-A", "-l", "app="+catalogOperator)
+	return ""
 }

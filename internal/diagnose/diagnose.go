@@ -47,6 +47,9 @@ type Finding struct {
 	GraceEnds time.Time
 	// Repair is set when the fault can be cleared without losing data.
 	Repair *Repair
+
+	// catalog is the ClusterCatalog whose fault this finding would follow from.
+	catalog string
 }
 
 // Concerns reports whether the finding affects one of the packages.
@@ -69,7 +72,7 @@ type Rule struct {
 	Needs, Uses []Input
 	// Causes are the rules whose findings follow from this one's, and fold under them.
 	Causes []check.Code
-	// Shared rules look once at what namespaces share. The others see one namespace at a time.
+	// Shared rules look once at what namespaces share. The others see one namespace, or one extension, at a time.
 	Shared bool
 	Find   func(*Snapshot) []Finding
 }
@@ -88,7 +91,7 @@ func causes(rules ...Rule) []check.Code {
 func Run(snapshot *Snapshot, stages ...Stage) []Finding {
 	namespaces := snapshot.split()
 	var findings []Finding
-	for _, rule := range Rules() {
+	for _, rule := range snapshot.rules() {
 		if len(stages) > 0 && !slices.Contains(stages, rule.Stage) {
 			continue
 		}
@@ -120,6 +123,9 @@ func (r Rule) apply(snapshot *Snapshot, namespace string) []Finding {
 		finding.Code, finding.Stage = r.Code, r.Stage
 		finding.Severity = cmp.Or(finding.Severity, r.Severity, check.Error)
 		finding.Namespace = cmp.Or(finding.Namespace, namespace)
+		if snapshot.extension != nil {
+			finding.Package = snapshot.extension.Name
+		}
 		finding.Evidence = slices.DeleteFunc(finding.Evidence, func(line string) bool { return line == "" })
 		if finding.Repair != nil {
 			finding.Repair.Action = r.Repair

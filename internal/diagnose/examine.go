@@ -37,7 +37,7 @@ func Examine(snapshot *Snapshot, packages ...string) Diagnosis {
 		findings = only(findings, func(f Finding) bool { return f.Concerns(packages...) && (f.Package != "" || homes.Has(f.Namespace)) })
 	}
 	// What would be no error even if it lasted is not worth a note before it has.
-	roots := only(fold(findings), func(f Finding) bool { return f.Severity == check.Error || !f.MayPass(snapshot.Taken) })
+	roots := only(fold(findings, snapshot.rules()), func(f Finding) bool { return f.Severity == check.Error || !f.MayPass(snapshot.Taken) })
 	report := Diagnosis{Namespace: snapshot.Name, Findings: roots}
 	for i := range report.Findings {
 		report.Findings[i].allowGrace(snapshot.Taken)
@@ -84,9 +84,9 @@ func (r Diagnosis) blamed() sets.Set[kube.Ref] {
 }
 
 // fold puts each finding under the earliest one that explains it.
-func fold(findings []Finding) []Finding {
+func fold(findings []Finding, rules []Rule) []Finding {
 	caused := map[check.Code][]check.Code{}
-	for _, rule := range Rules() {
+	for _, rule := range rules {
 		caused[rule.Code] = rule.Causes
 	}
 	var roots []Finding
@@ -117,6 +117,8 @@ func (f Finding) reaches(other Finding) bool {
 		return false
 	case f.Object.Kind == v1alpha1.CatalogSourceKind && other.Object.Kind == f.Object.Kind:
 		return f.Object == other.Object
+	case f.Object.Kind == clusterCatalogKind:
+		return f.Object.Name == other.catalog
 	default:
 		return f.Package == "" || f.Package == other.Package
 	}

@@ -37,27 +37,32 @@ var olmDown = Rule{
 	Causes:  causes(subscriptionIgnored, resolutionStalled, planMissing, catalogUnreachable, rolloutIncomplete, csvTerminating, noUpgradePath),
 	Find: func(s *Snapshot) []Finding {
 		return each(s.OLM.Deployments, func(deployment *appsv1.Deployment) *Finding {
-			if deployment.Status.AvailableReplicas > 0 {
-				return nil
-			}
 			idle := "no Subscription, catalog or InstallPlan is acted on"
 			if deployment.Name == olmOperator {
 				idle = "no CSV is installed or removed"
 			}
-			ref := kube.RefTo(deployment)
-			finding := about(ref, "OLM's %s is not running, so %s", deployment.Name, idle)
-			if wantedReplicas(deployment) == 0 {
-				return finding.because("it is scaled to zero").try("Scale it up.", on("scale", ref, "--replicas=1"))
-			}
-			for _, pod := range podsOf(deployment, s.OLM.Pods) {
-				if trouble, stuck := troubleOf(pod); stuck {
-					return finding.because(fmt.Sprintf("pod %s: %s", pod.Name, trouble.reason)).because(trouble.evidence...).
-						try(trouble.fix.Text, trouble.fix.Commands...)
-				}
-			}
-			return finding.because("none of its pods is available").try("Find out what its pod waits for.", on("describe", ref))
+			return s.outage(deployment, idle)
 		})
 	},
+}
+
+// outage explains one of OLM's own Deployments, if it has no available pod.
+func (s *Snapshot) outage(deployment *appsv1.Deployment, idle string) *Finding {
+	if deployment.Status.AvailableReplicas > 0 {
+		return nil
+	}
+	ref := kube.RefTo(deployment)
+	finding := about(ref, "OLM's %s is not running, so %s", deployment.Name, idle)
+	if wantedReplicas(deployment) == 0 {
+		return finding.because("it is scaled to zero").try("Scale it up.", on("scale", ref, "--replicas=1"))
+	}
+	for _, pod := range podsOf(deployment, s.OLM.Pods) {
+		if trouble, stuck := troubleOf(pod); stuck {
+			return finding.because(fmt.Sprintf("pod %s: %s", pod.Name, trouble.reason)).because(trouble.evidence...).
+				try(trouble.fix.Text, trouble.fix.Commands...)
+		}
+	}
+	return finding.because("none of its pods is available").try("Find out what its pod waits for.", on("describe", ref))
 }
 
 var packageServerDown = Rule{

@@ -30,7 +30,7 @@ func troubleOf(pod *corev1.Pod) (podTrouble, bool) {
 			// An autoscaler may be adding a node.
 			return podTrouble{
 				reason: condition.Reason, evidence: []string{condition.Message}, patience: patienceSchedule,
-				fix: advice.Do("Make room for it, or set resources, tolerations or a node selector in the Subscription's config.", describe),
+				fix: advice.Do("Make room for it, or set resources, tolerations or a node selector in the Subscription's config or the extension's deploymentConfig.", describe),
 			}, true
 		}
 	}
@@ -50,7 +50,7 @@ func troubleOf(pod *corev1.Pod) (podTrouble, bool) {
 			if last := container.LastTerminationState.Terminated; last != nil {
 				trouble.evidence = append(trouble.evidence, "last exit: "+describeExit(last))
 				if last.Reason == "OOMKilled" {
-					trouble.fix.Text = "It runs out of memory: raise its limit, for an operator in the Subscription's config.resources."
+					trouble.fix.Text = "It runs out of memory: raise its limit, for an operator in the Subscription's config.resources or the extension's deploymentConfig."
 				}
 			}
 		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":

@@ -1,6 +1,6 @@
 package diagnose
 
-// Rules returns all rules, each cause before its consequences.
+// Rules returns the rules for OLM v0, each cause before its consequences.
 func Rules() []Rule {
 	return []Rule{
 		olmAbsent, olmDown, packageServerDown,
@@ -18,4 +18,25 @@ func Rules() []Rule {
 		csvTerminating, namespaceUndiscoverable, operandsHeld,
 		noUpgradePath, csvUnsubscribed, clusterUpgradeBlocked, deprecated, leftovers,
 	}
+}
+
+// V1Rules is Rules for a snapshot of OLM v1.
+func V1Rules() []Rule {
+	return []Rule{
+		v1Absent, operatorControllerDown, catalogdDown, extensionIgnored,
+		clusterCatalogFailing, clusterCatalogLoading,
+		extensionCatalogUnusable, extensionNoMatch, extensionNoSuccessor, extensionCatalogsTie, extensionHasDependencies,
+		extensionPullFailed, extensionModeUnsupported, extensionFeatureUnsupported, extensionBundleInvalid, extensionConfigInvalid,
+		extensionNamespaceMissing, extensionAccountMissing, extensionForbidden, extensionCRDUnsafe, extensionOwnerConflict, extensionFailing,
+		scaledToZero, podsRefused, podStuck, podUnready, extensionNotRunning, extensionRolloutStalled,
+		extensionTerminating, clusterCatalogTerminating,
+		extensionDeprecated, clusterCatalogDisabled,
+	}
+}
+
+func (s *Snapshot) rules() []Rule {
+	if s.V1 != nil {
+		return V1Rules()
+	}
+	return Rules()
 }

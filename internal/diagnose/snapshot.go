@@ -7,6 +7,7 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -48,11 +49,16 @@ type Snapshot struct {
 	TerminatingCRDs       []*metav1.ObjectMeta `json:"terminatingCRDs,omitempty"`
 	Leftovers             []Leftover           `json:"leftovers,omitempty"`
 
+	// V1 is set if the snapshot is of OLM v1, which shares only OLM, Deployments and Pods with v0's.
+	V1 *V1 `json:"olmv1,omitempty"`
+
 	// Unread says why an input is missing, wholly or in part.
 	Unread map[Input]string `json:"unread,omitempty"`
 
 	// operators saves each rule from sorting the objects of a namespace anew.
 	operators []olm.Operator
+	// extension is the one that this part of a snapshot is of.
+	extension *ocv1.ClusterExtension
 }
 
 // Platform is OLM itself.
@@ -142,6 +148,8 @@ const (
 	InputCRDs        Input = "CRDs"
 	InputOperators   Input = "Operator objects"
 	InputOpenShift   Input = "OpenShift's version"
+
+	InputClusterCatalogs Input = "ClusterCatalogs"
 )
 
 // whyUnread returns the reason for the first of the inputs that is missing, or "".
@@ -156,6 +164,9 @@ func (s *Snapshot) whyUnread(inputs ...Input) string {
 
 // split returns a snapshot of each namespace that has OLM's objects. What namespaces share stays whole.
 func (s *Snapshot) split() []*Snapshot {
+	if s.V1 != nil {
+		return s.splitExtensions()
+	}
 	deployments, pods := byNamespace(s.Deployments), byNamespace(s.Pods)
 	var parts []*Snapshot
 	for _, namespace := range s.Split() {

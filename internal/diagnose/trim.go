@@ -22,7 +22,7 @@ import (
 // rules read. What is not named, a new field included, stays behind.
 
 var (
-	keptLabels      = []string{olm.OwnerLabel, olm.CatalogPodLabel, olm.UnpackLabel, appsv1.DefaultDeploymentUniqueLabelKey}
+	keptLabels      = []string{olm.OwnerLabel, olm.ExtensionNameLabel, olm.CatalogPodLabel, olm.UnpackLabel, appsv1.DefaultDeploymentUniqueLabelKey}
 	keptAnnotations = []string{
 		olm.GeneratedByAnnotation, olm.ExcludeGlobalAnnotation, olm.IntendedApprovalAnnotation, olm.PropertiesAnnotation,
 		operatorsv1.OperatorGroupTargetsAnnotationKey, operatorsv1.OperatorGroupProvidedAPIsAnnotationKey,
@@ -162,7 +162,7 @@ func trimDeployment(full *appsv1.Deployment) *appsv1.Deployment {
 		Spec:       appsv1.DeploymentSpec{Replicas: full.Spec.Replicas, Selector: full.Spec.Selector},
 		Status: appsv1.DeploymentStatus{
 			AvailableReplicas: full.Status.AvailableReplicas,
-			Conditions:        only(full.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == appsv1.DeploymentReplicaFailure }),
+			Conditions:        only(full.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type != appsv1.DeploymentProgressing }),
 		},
 	}
 }

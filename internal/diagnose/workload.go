@@ -2,8 +2,10 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,7 +21,7 @@ import (
 var podsRefused = Rule{
 	Code: "operator-pods-refused", Stage: StageWorkload, Needs: []Input{InputCSVs, InputDeployments},
 	Meaning: "A quota, Pod Security or an admission policy refuses the operator's pods.",
-	Causes:  causes(apiServiceFailed),
+	Causes:  causes(apiServiceFailed, extensionNotRunning),
 	Find: eachDeployment(func(_ *Snapshot, deployment *appsv1.Deployment) *Finding {
 		for _, condition := range deployment.Status.Conditions {
 			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
@@ -61,7 +63,7 @@ var podStuck = Rule{
 var podUnready = Rule{
 	Code: "operator-pod-unready", Stage: StageWorkload, Needs: []Input{InputCSVs, InputDeployments, InputPods},
 	Meaning: "The operator's pod names no error, but has not been ready for three minutes: a probe fails, or a volume does not mount.",
-	Causes:  causes(apiServiceFailed),
+	Causes:  causes(apiServiceFailed, extensionNotRunning),
 	Find: eachPod(func(pod *corev1.Pod) *Finding {
 		// An evicted pod stays around, and has been replaced.
 		if _, stuck := troubleOf(pod); stuck || kube.IsReady(pod) || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed {
@@ -77,11 +79,29 @@ var podUnready = Rule{
 	}),
 }
 
-// eachDeployment looks at the Deployments of each operator, until one has the fault.
+// eachDeployment looks at the Deployments of each operator or extension, until one has the fault.
 func eachDeployment(find func(*Snapshot, *appsv1.Deployment) *Finding) func(*Snapshot) []Finding {
-	return eachOperator(func(s *Snapshot, operator olm.Operator) *Finding {
-		for _, deployment := range s.deploymentsOf(operator) {
+	among := func(s *Snapshot, deployments []*appsv1.Deployment) *Finding {
+		for _, deployment := range deployments {
 			if finding := find(s, deployment); finding != nil {
+				return finding
+			}
+		}
+		return nil
+	}
+	return func(s *Snapshot) []Finding {
+		if s.V1 != nil {
+			return eachExtension(func(s *Snapshot, _ *ocv1.ClusterExtension) *Finding { return among(s, s.Deployments) })(s)
+		}
+		return eachOperator(func(s *Snapshot, operator olm.Operator) *Finding { return among(s, s.deploymentsOf(operator)) })(s)
+	}
+}
+
+// eachPod looks at the pods of each operator, until one has the fault.
+func eachPod(find func(*corev1.Pod) *Finding) func(*Snapshot) []Finding {
+	return eachDeployment(func(s *Snapshot, deployment *appsv1.Deployment) *Finding {
+		for _, pod := range unreplaced(podsOf(deployment, s.Pods)) {
+			if finding := find(pod); finding != nil {
 				return finding
 			}
 		}
@@ -89,15 +109,14 @@ func eachDeployment(find func(*Snapshot, *appsv1.Deployment) *Finding) func(*Sna
 	})
 }
 
-// eachPod looks at the pods of each operator, until one has the fault.
-func eachPod(find func(*corev1.Pod) *Finding) func(*Snapshot) []Finding {
-	return eachDeployment(func(s *Snapshot, deployment *appsv1.Deployment) *Finding {
-		for _, pod := range podsOf(deployment, s.Pods) {
-			if finding := find(pod); finding != nil {
-				return finding
-			}
-		}
-		return nil
+// unreplaced leaves out the pods of an earlier template, since a broken one stays until its successor is ready.
+func unreplaced(pods []*corev1.Pod) []*corev1.Pod {
+	const template = appsv1.DefaultDeploymentUniqueLabelKey
+	return only(pods, func(pod *corev1.Pod) bool {
+		return !slices.ContainsFunc(pods, func(next *corev1.Pod) bool {
+			return next.Labels[template] != pod.Labels[template] && next.CreationTimestamp.After(pod.CreationTimestamp.Time) &&
+				next.DeletionTimestamp == nil && next.Status.Phase != corev1.PodFailed && !kube.IsReady(next)
+		})
 	})
 }
 
