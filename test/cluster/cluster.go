@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -61,6 +62,21 @@ func (c *Cluster) Registry() string { return c.config.Registry }
 
 // Kubectl is the path of a kubectl of the cluster's version.
 func (c *Cluster) Kubectl() string { return c.config.Tools.Kubectl }
+
+// Tools says where the cluster's programs are.
+func (c *Cluster) Tools() tools.Paths { return c.config.Tools }
+
+// RefreshGarbageCollector restarts the controller manager, which would otherwise
+// take half a minute to notice that an API has come.
+func (c *Cluster) RefreshGarbageCollector() error {
+	conn, err := net.Dial("unix", c.config.RestartSocket())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, err = io.Copy(io.Discard, conn)
+	return err
+}
 
 // Dir holds a log for each of the cluster's programs.
 func (c *Cluster) Dir() string { return c.config.Dir }

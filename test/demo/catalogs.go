@@ -27,6 +27,15 @@ spec:
   grpcPodConfig: {securityContextConfig: restricted}
 `
 
+const clusterCatalog = `apiVersion: olm.operatorframework.io/v1
+kind: ClusterCatalog
+metadata: {name: %q}
+spec:
+  source:
+    type: Image
+    image: {ref: %q}
+`
+
 func publishCatalogs(ctx context.Context, c *cluster.Cluster, realPackages bool) error {
 	if err := publish(ctx, c, "samples", "Sample Operators", samples()); err != nil || !realPackages {
 		return err
@@ -42,14 +51,18 @@ func publishCatalogs(ctx context.Context, c *cluster.Cluster, realPackages bool)
 	return publish(ctx, c, "operatorhub", "OperatorHub Excerpt", packages)
 }
 
-// publish serves a global catalog, and waits until its packages are listed.
+// publish serves a catalog to both versions of OLM, and waits until its packages are listed.
 func publish(ctx context.Context, c *cluster.Cluster, name, displayName string, contents []fixture.Content) error {
 	fmt.Fprintf(os.Stderr, "Publishing the catalog %s/%s\n", controlplane.OLMNamespace, name)
 	pushed, err := fixture.Catalog(contents...).Push(ctx, c.Registry(), name+":latest")
 	if err != nil {
 		return err
 	}
-	if _, err := kubectl(ctx, fmt.Sprintf(catalogSource, name, pushed.Image, displayName), "create", "-f", "-"); err != nil {
+	manifests := fmt.Sprintf(catalogSource, name, pushed.Image, displayName) + "---\n" + fmt.Sprintf(clusterCatalog, name, pushed.Image)
+	if _, err := kubectl(ctx, manifests, "create", "-f", "-"); err != nil {
+		return err
+	}
+	if _, err := kubectl(ctx, "", "wait", "clustercatalog/"+name, "--timeout=3m", "--for=condition=Serving"); err != nil {
 		return err
 	}
 	if _, err := kubectl(ctx, "", "wait", "catalogsource/"+name, "--timeout=3m",

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kubectl-operator/kubectl-operator/test/cluster"
+	"github.com/kubectl-operator/kubectl-operator/test/cluster/olmv1"
 )
 
 func main() {
@@ -43,6 +44,9 @@ func run(pluginDir string, shell, realPackages bool) error {
 		return err
 	}
 	defer c.Stop()
+	if _, err := olmv1.Install(ctx, c); err != nil {
+		return err
+	}
 	if err := useCluster(c, pluginDir); err != nil {
 		return err
 	}

@@ -36,5 +36,8 @@ func (c Config) APISocket() string { return filepath.Join(c.Dir, "api.sock") }
 // RegistrySocket leads out of the sandbox, to the image registry.
 func (c Config) RegistrySocket() string { return filepath.Join(c.Dir, "registry.sock") }
 
+// RestartSocket leads into the sandbox. Connecting restarts the controller manager.
+func (c Config) RestartSocket() string { return filepath.Join(c.Dir, "restart.sock") }
+
 // Log is the log file of a program, or of "audit".
 func (c Config) Log(name string) string { return filepath.Join(c.Dir, name+".log") }

@@ -2,24 +2,18 @@ package controlplane
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
-	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/keyutil"
 
+	"github.com/kubectl-operator/kubectl-operator/test/cluster/node"
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/sandbox"
+	"github.com/kubectl-operator/kubectl-operator/test/internal/pki"
 )
 
 // Files on the sandbox's own /run, which vanishes with it.
@@ -30,7 +24,7 @@ const (
 	servingKey        = stateDir + "/serving.key"
 	tokenFile         = stateDir + "/tokens.csv"
 	systemKubeconfig  = stateDir + "/kubeconfig"
-	serviceAccountDir = "/run/secrets/kubernetes.io/serviceaccount"
+	serviceAccountDir = node.ServiceAccountDir
 )
 
 const (
@@ -41,19 +35,24 @@ const (
 )
 
 func (c *controlPlane) writeCredentials(context.Context) error {
-	ca, cert, key, err := newCertificates()
+	authority, err := pki.NewAuthority("test-cluster-ca")
 	if err != nil {
 		return err
 	}
-	c.ca = ca
+	// All servers share one key pair.
+	cert, key, err := authority.Issue(servingName, "127.0.0.1", sandbox.NodeIP, "localhost", "*."+OLMNamespace+".svc")
+	if err != nil {
+		return err
+	}
+	c.ca = authority.PEM
 	adminToken, systemToken := rand.Text(), rand.Text()
 	tokens := fmt.Sprintf("%s,%s,1,system:masters\n%s,%s,2,system:masters\n", adminToken, AdminUser, systemToken, systemUser)
 	for path, content := range map[string][]byte{
-		caCert:                           ca,
+		caCert:                           c.ca,
 		servingCert:                      cert,
 		servingKey:                       key,
 		tokenFile:                        []byte(tokens),
-		serviceAccountDir + "/ca.crt":    ca,
+		serviceAccountDir + "/ca.crt":    c.ca,
 		serviceAccountDir + "/token":     []byte(systemToken),
 		serviceAccountDir + "/namespace": []byte(OLMNamespace),
 	} {
@@ -78,36 +77,4 @@ func (c *controlPlane) writeKubeconfig(path, server, user, token string) error {
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: user, Namespace: "default"}},
 		CurrentContext: name,
 	}, path)
-}
-
-// newCertificates returns, as PEM, a CA and the one key pair that all servers share.
-func newCertificates() (ca, cert, key []byte, err error) {
-	from, until := time.Now().Add(-time.Hour), time.Now().AddDate(1, 0, 0)
-	authority := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "test-cluster-ca"}, NotBefore: from, NotAfter: until,
-		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
-	}
-	server := &x509.Certificate{
-		Subject: pkix.Name{CommonName: servingName}, NotBefore: from, NotAfter: until,
-		KeyUsage:    x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.ParseIP(sandbox.NodeIP)},
-		DNSNames:    []string{"localhost", "*." + OLMNamespace + ".svc"},
-	}
-	caKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	serverKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	sign := func(template *x509.Certificate, subject *ecdsa.PrivateKey) ([]byte, error) {
-		der, err := x509.CreateCertificate(rand.Reader, template, authority, subject.Public(), caKey)
-		return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), err
-	}
-	ca, caErr := sign(authority, caKey)
-	cert, certErr := sign(server, serverKey)
-	key, keyErr := keyutil.MarshalPrivateKeyToPEM(serverKey)
-	return ca, cert, key, errors.Join(caErr, certErr, keyErr)
 }

@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"context"
+	"net"
 	"os"
 	"strings"
 
@@ -64,6 +65,30 @@ func (c *controlPlane) startAPIServer(ctx context.Context) error {
 		return err
 	}
 	return c.await(ctx, "kube-apiserver", func() error { return c.get(ctx, "/readyz") })
+}
+
+// superviseControllerManager starts it anew for each connection to RestartSocket.
+func (c *controlPlane) superviseControllerManager(ctx context.Context) error {
+	listener, err := net.Listen("unix", c.RestartSocket())
+	if err != nil {
+		return err
+	}
+	go func() {
+		for {
+			running, stop := context.WithCancel(ctx)
+			if err := c.startControllerManager(running); err != nil {
+				c.fail(err)
+			}
+			request, err := listener.Accept()
+			stop()
+			if err != nil {
+				c.fail(err)
+				return
+			}
+			request.Close()
+		}
+	}()
+	return nil
 }
 
 func (c *controlPlane) startControllerManager(ctx context.Context) error {

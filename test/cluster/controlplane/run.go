@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"maps"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -41,7 +42,7 @@ func Run(ctx context.Context, config Config, ready func()) error {
 		return err
 	}
 	for _, step := range []func(context.Context) error{
-		c.bridge, c.writeCredentials, c.connect, c.startAPIServer, c.installCRDs, c.startControllerManager, c.startNode, c.installOLM,
+		c.bridge, c.writeCredentials, c.connect, c.startAPIServer, c.installCRDs, c.superviseControllerManager, c.startNode, c.installOLM,
 	} {
 		if err := step(ctx); err != nil {
 			fail(err)
@@ -81,6 +82,8 @@ func (c *controlPlane) startNode(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	programs := c.olmPrograms()
+	maps.Copy(programs, c.olmV1Programs())
 	return node.Start(ctx, node.Config{
 		Client:      c.clientset,
 		IP:          sandbox.NodeIP,
@@ -89,7 +92,7 @@ func (c *controlPlane) startNode(ctx context.Context) error {
 		Registry:    c.Registry,
 		WorkDir:     filepath.Join(stateDir, "pods"),
 		OPM:         c.Tools.OPM,
-		Programs:    c.olmPrograms(),
+		Programs:    programs,
 		Env: []string{
 			"KUBECONFIG=" + systemKubeconfig,
 			"KUBERNETES_SERVICE_HOST=" + sandbox.NodeIP,
@@ -98,7 +101,7 @@ func (c *controlPlane) startNode(ctx context.Context) error {
 	})
 }
 
-// start runs a program that the cluster cannot do without.
+// start runs a program that the cluster cannot do without, until ctx ends.
 func (c *controlPlane) start(ctx context.Context, name, program string, args ...string) error {
 	output, err := os.Create(c.Log(name))
 	if err != nil {
@@ -113,8 +116,9 @@ func (c *controlPlane) start(ctx context.Context, name, program string, args ...
 		return err
 	}
 	go func() {
-		err := cmd.Wait()
-		c.fail(fmt.Errorf("%s ended (%v); its log ends:\n%s", name, err, node.Tail(c.Log(name)))) //nolint:errorlint // It may be nil.
+		if err := cmd.Wait(); ctx.Err() == nil {
+			c.fail(fmt.Errorf("%s ended (%v); its log ends:\n%s", name, err, node.Tail(c.Log(name)))) //nolint:errorlint // It may be nil.
+		}
 	}()
 	return nil
 }

@@ -36,6 +36,12 @@ func failure(err error) exit { return exit{code: 1, message: err.Error()} }
 func (w *podWorker) runContainer(ctx context.Context, running func(ready bool)) exit {
 	container := w.pod.Spec.Containers[0]
 	if program, ok := w.Programs[container.Image]; ok {
+		if program.InCluster {
+			var err error
+			if program, err = w.inCluster(ctx, program); err != nil {
+				return failure(err)
+			}
+		}
 		return w.runProgram(ctx, program, running)
 	}
 	content := w.contentContainer()

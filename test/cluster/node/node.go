@@ -31,6 +31,8 @@ var nodeLabels = map[string]string{
 	corev1.LabelArchStable:    "amd64",
 	"beta.kubernetes.io/os":   "linux",
 	"beta.kubernetes.io/arch": "amd64",
+
+	"node-role.kubernetes.io/control-plane": "",
 }
 
 // Config is what a node needs to know about its cluster.
@@ -56,9 +58,14 @@ type Program struct {
 	Command []string
 	// LogFile takes the output. It defaults to a file that goes with the pod.
 	LogFile string
-	// Port, if set, is where the process listens on loopback. The container's
-	// first port leads there, and the pod is ready once it answers.
+	// Port, if set, is where the process listens on loopback. The pod is ready once it answers.
 	Port int
+	// PodPort leads to Port. It defaults to the container's first port.
+	PodPort int32
+	// InCluster gives the process its pod's arguments, ahead of those of Command,
+	// and its pod's Secrets, ServiceAccount and readiness probe. Paths in arguments
+	// are the pod's own, $(POD_IP) is its address and $(PORT) a free Port.
+	InCluster bool
 }
 
 type node struct {

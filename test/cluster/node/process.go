@@ -38,13 +38,20 @@ func (w *podWorker) runProgram(ctx context.Context, program Program, running fun
 
 	local := relay.To("tcp", fmt.Sprintf("127.0.0.1:%d", program.Port))
 	if program.Port != 0 {
-		listener, err := relay.Start("tcp", hostPort(w.ip, container.Ports[0].ContainerPort), local)
+		if program.PodPort == 0 {
+			program.PodPort = container.Ports[0].ContainerPort
+		}
+		listener, err := relay.Start("tcp", hostPort(w.ip, program.PodPort), local)
 		if err != nil {
 			return failure(err)
 		}
 		defer listener.Close()
 	}
-	if err := cmd.Start(); err != nil {
+	start := (*exec.Cmd).Start
+	if program.InCluster {
+		start = w.startInCluster
+	}
+	if err := start(cmd); err != nil {
 		return failure(err)
 	}
 	alive, exited := context.WithCancel(context.WithoutCancel(ctx))
@@ -53,9 +60,15 @@ func (w *podWorker) runProgram(ctx context.Context, program Program, running fun
 		_ = cmd.Wait() // The exit code is read below.
 	}()
 
-	running(program.Port == 0)
-	if program.Port != 0 && awaitListener(alive, local) {
-		running(true)
+	ready := func() bool {
+		return (program.Port == 0 || listens(local)) && (!program.InCluster || w.probeReadiness(alive))
+	}
+	reported := ready()
+	running(reported)
+	for !reported && sleep(alive, 50*time.Millisecond) {
+		if reported = ready(); reported {
+			running(true)
+		}
 	}
 	<-alive.Done()
 	if cmd.ProcessState.Success() {
@@ -64,14 +77,12 @@ func (w *podWorker) runProgram(ctx context.Context, program Program, running fun
 	return exit{code: max(cmd.ProcessState.ExitCode(), 1), message: Tail(w.logFile())}
 }
 
-func awaitListener(ctx context.Context, dial relay.Dialer) bool {
-	for sleep(ctx, 50*time.Millisecond) {
-		if conn, err := dial(); err == nil {
-			conn.Close()
-			return true
-		}
+func listens(dial relay.Dialer) bool {
+	conn, err := dial()
+	if err == nil {
+		conn.Close()
 	}
-	return false
+	return err == nil
 }
 
 // Tail returns the end of a log file.

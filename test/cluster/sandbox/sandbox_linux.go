@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -48,6 +49,25 @@ func Furnish() error {
 		return explain(fmt.Errorf("adding addresses: %w", err))
 	}
 	return nil
+}
+
+// StartInPod starts cmd inside a sandbox with a host name of its own, and with
+// the directory source in place of target.
+func StartInPod(cmd *exec.Cmd, hostname, source, target string) error {
+	result := make(chan error)
+	go func() {
+		// The namespaces are this thread's alone. Left locked, it is never reused.
+		runtime.LockOSThread()
+		err := syscall.Unshare(syscall.CLONE_NEWNS | syscall.CLONE_NEWUTS)
+		if err == nil {
+			err = errors.Join(syscall.Sethostname([]byte(hostname)), syscall.Mount(source, target, "", syscall.MS_BIND, ""))
+		}
+		if err == nil {
+			err = cmd.Start()
+		}
+		result <- err
+	}()
+	return <-result
 }
 
 func explain(err error) error {

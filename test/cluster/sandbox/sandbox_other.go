@@ -15,3 +15,6 @@ func Start(*exec.Cmd) error { return Supported() }
 
 // Furnish fails: see Supported.
 func Furnish() error { return Supported() }
+
+// StartInPod always fails here.
+func StartInPod(*exec.Cmd, string, string, string) error { return Supported() }

@@ -25,6 +25,16 @@ type Paths struct {
 	OPM               string
 	// OLMCRDs is a directory with one CRD in each file.
 	OLMCRDs string
+
+	Catalogd           Release
+	OperatorController Release
+}
+
+// Release is one program of OLM v1.
+type Release struct {
+	Program, Version string
+	// Manifests is a directory with a file for each way to install that version.
+	Manifests string
 }
 
 // Provide returns the programs, first fetching or compiling those that the
@@ -42,6 +52,14 @@ func Provide(ctx context.Context, progress io.Writer) (Paths, error) {
 	if err != nil {
 		return Paths{}, err
 	}
+	catalogd, err := catalogdModule.release(ctx, progress)
+	if err != nil {
+		return Paths{}, err
+	}
+	operatorController, err := operatorControllerModule.release(ctx, progress)
+	if err != nil {
+		return Paths{}, err
+	}
 	return Paths{
 		Etcd:              filepath.Join(etcd, "server"),
 		APIServer:         filepath.Join(kubernetes, "kube-apiserver"),
@@ -52,6 +70,9 @@ func Provide(ctx context.Context, progress io.Writer) (Paths, error) {
 		PackageServer:     filepath.Join(olm, "package-server"),
 		OPM:               filepath.Join(olm, "opm"),
 		OLMCRDs:           filepath.Join(olm, crdsDir),
+
+		Catalogd:           catalogd,
+		OperatorController: operatorController,
 	}, nil
 }
 

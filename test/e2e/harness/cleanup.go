@@ -2,10 +2,12 @@ package harness
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/gomega"
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -14,16 +16,25 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/test/cluster/olmv1"
 )
+
+// finalizerPatience ends the wait for operator-controller, which cannot let go of
+// an extension that was written for another release of its API.
+const finalizerPatience = 5 * time.Second
 
 var (
 	namespaceKind    = corev1.SchemeGroupVersion.WithKind("Namespace")
 	crdKind          = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 	csvKind          = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.ClusterServiceVersionKind)
 	subscriptionKind = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.SubscriptionKind)
+	extensionKind    = ocv1.GroupVersion.WithKind(ocv1.ClusterExtensionKind)
 
 	// sweptKinds are in the order of deletion: first what would bring the rest back.
 	sweptKinds = []schema.GroupVersionKind{
+		extensionKind,
+		ocv1.GroupVersion.WithKind("ClusterCatalog"),
 		subscriptionKind,
 		v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.InstallPlanKind),
 		v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.CatalogSourceKind),
@@ -62,15 +73,15 @@ func (s *Scenario) claim() owner {
 func (o owner) list(kind schema.GroupVersionKind) []metav1.PartialObjectMetadata {
 	list := &metav1.PartialObjectMetadataList{}
 	list.SetGroupVersionKind(kind)
-	Expect(o.Client.List(o.Ctx, list)).To(Succeed())
+	found(o.Client.List(o.Ctx, list))
 	return list.Items
 }
 
-// owned leaves out copied CSVs, which OLM removes along with the original.
+// owned leaves out copied CSVs, which OLM removes along with the original, and OLM v1 itself.
 func (o owner) owned(kind schema.GroupVersionKind) (objects []*metav1.PartialObjectMetadata) {
 	for _, object := range o.list(kind) {
 		mine := o.named(&object) || suite.cluster != nil && !o.earlier.Has(object.UID)
-		if mine && object.Labels[v1alpha1.CopiedLabelKey] == "" {
+		if mine && object.Labels[v1alpha1.CopiedLabelKey] == "" && object.Annotations[olmv1.PartAnnotation] == "" {
 			object.SetGroupVersionKind(kind)
 			objects = append(objects, &object)
 		}
@@ -109,6 +120,8 @@ func (o owner) remove(object *metav1.PartialObjectMetadata) {
 		Expect(client.IgnoreNotFound(o.Client.Delete(o.Ctx, object))).To(Succeed())
 	} else if object.GroupVersionKind() == crdKind {
 		o.releaseOperands(object.Name)
+	} else if object.GroupVersionKind() == extensionKind && time.Since(object.DeletionTimestamp.Time) > finalizerPatience {
+		Expect(client.IgnoreNotFound(o.Client.Patch(o.Ctx, object, dropFinalizers))).To(Succeed())
 	}
 }
 

@@ -65,6 +65,9 @@ func (s *Scenario) Kubeconfig() string {
 	if s.user != nil {
 		config.AuthInfos[current.AuthInfo] = &clientcmdapi.AuthInfo{Token: s.user.Token}
 	}
+	if s.bridge != nil {
+		s.bridge.Reroute(config)
+	}
 	// A file for each call, so that no running command sees one being written.
 	path := filepath.Join(GinkgoT().TempDir(), "kubeconfig")
 	Expect(clientcmd.WriteToFile(*config, path)).To(Succeed())

@@ -11,14 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
-
-	"github.com/kubectl-operator/kubectl-operator/test/cluster/controlplane"
 )
 
 // dump writes the scenario's OLM objects and pods to the failed spec's output.
 func (o owner) dump() {
 	for _, kind := range sweptKinds {
-		if kind.Group == v1alpha1.GroupName {
+		if kind.Group == v1alpha1.GroupName || kind.Group == extensionKind.Group {
 			for _, object := range o.owned(kind) {
 				o.dumpObject(kind, client.ObjectKeyFromObject(object))
 			}
@@ -34,7 +32,11 @@ func (o owner) dump() {
 		}
 	}
 	if suite.cluster != nil {
-		for _, program := range []string{controlplane.CatalogOperator, controlplane.OLMOperator} {
+		programs := []string{CatalogOperator, OLMOperator}
+		if o.v1 {
+			programs = []string{Catalogd, OperatorController}
+		}
+		for _, program := range programs {
 			GinkgoWriter.Printf("--- End of the log of %s\n%s\n", program, suite.cluster.LogTail(program))
 		}
 	}

@@ -24,6 +24,9 @@ func ExpectNoFalseAlarm(ctx context.Context) {
 	if report := CurrentSpecReport(); suite.cluster == nil || report.Failed() || slices.Contains(report.Labels(), StagesFaults) {
 		return
 	}
+	if !served(subscriptionKind) {
+		return
+	}
 	everywhere := &Scenario{Home: GinkgoT().TempDir(), Ctx: ctx, Client: suite.client, Config: suite.config}
 	namespaces := sets.New[string]()
 	for _, subscription := range everywhere.Subscriptions() {

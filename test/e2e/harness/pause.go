@@ -17,6 +17,9 @@ const (
 	OLMOperator     = controlplane.OLMOperator
 	CatalogOperator = controlplane.CatalogOperator
 	PackageServer   = controlplane.PackageServer
+
+	Catalogd           = controlplane.Catalogd
+	OperatorController = controlplane.OperatorController
 )
 
 // Pause scales a part of OLM to zero, which ends its process, until resume is
@@ -27,9 +30,12 @@ func (s *Scenario) Pause(part string) (resume func()) {
 	scale := func(replicas int32) {
 		GinkgoHelper()
 		deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: GlobalNamespace(), Name: part}}
+		if part == Catalogd || part == OperatorController {
+			deployment = olmV1().Deployment(part)
+		}
 		s.Update(deployment, func() { deployment.Spec.Replicas = &replicas })
 		Eventually(func(g Gomega) {
-			g.Expect(s.Global().Pods(client.MatchingLabels{"app": part})).To(HaveLen(int(replicas)))
+			g.Expect(s.In(deployment.Namespace).Pods(client.MatchingLabels(deployment.Spec.Selector.MatchLabels))).To(HaveLen(int(replicas)))
 			g.Expect(s.Exists(deployment)).To(BeTrue())
 			g.Expect(deployment.Status.ReadyReplicas).To(Equal(replicas))
 			if part == PackageServer {
@@ -37,6 +43,9 @@ func (s *Scenario) Pause(part string) (resume func()) {
 				g.Expect(err == nil).To(Equal(replicas > 0), "listing PackageManifests: %v", err)
 			}
 		}).Should(Succeed())
+		if part == Catalogd && replicas > 0 {
+			s.awaitCatalogContent()
+		}
 	}
 	resume = sync.OnceFunc(func() { scale(1) })
 	DeferCleanup(resume)

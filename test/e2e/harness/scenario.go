@@ -11,11 +11,12 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubectl-operator/kubectl-operator/test/bridge"
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
 )
 
-// Scenario is one spec's share of the cluster. In, As, WithEnv and WithStdin
-// return views of it, and leave the original as it is.
+// Scenario is one spec's share of the cluster. In, As, Behind, WithEnv and
+// WithStdin return views of it, and leave the original as it is.
 type Scenario struct {
 	// ID is part of every name that the scenario makes.
 	ID string
@@ -31,9 +32,12 @@ type Scenario struct {
 	Client client.Client
 	Config *rest.Config
 
-	user  *User
-	env   []string
-	stdin string
+	user   *User
+	env    []string
+	stdin  string
+	bridge *bridge.Bridge
+	// v1 is set by NewV1Scenario.
+	v1 bool
 }
 
 // NewScenario makes a namespace, and arranges for everything to be cleaned up.

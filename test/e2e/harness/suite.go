@@ -19,6 +19,7 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -29,6 +30,7 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/test/cluster"
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/controlplane"
+	"github.com/kubectl-operator/kubectl-operator/test/cluster/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/tools"
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
 	"github.com/kubectl-operator/kubectl-operator/test/internal/repo"
@@ -51,7 +53,9 @@ type programs struct {
 var suite struct {
 	programs
 	// cluster is nil on an existing cluster.
-	cluster         *cluster.Cluster
+	cluster *cluster.Cluster
+	// v1 is nil until a spec asks for OLM v1, and on an existing cluster.
+	v1              *olmv1.Installation
 	kubeconfig      string
 	registry        string
 	globalNamespace string
@@ -105,7 +109,7 @@ func connect(ctx context.Context, prepared []byte) {
 	suite.config.QPS, suite.config.WarningHandler = -1, rest.NoWarnings{}
 	scheme := runtime.NewScheme()
 	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme,
-		v1alpha1.AddToScheme, operatorsv1.AddToScheme, operatorsv2.AddToScheme)
+		v1alpha1.AddToScheme, operatorsv1.AddToScheme, operatorsv2.AddToScheme, ocv1.AddToScheme)
 	Expect(types.AddToScheme(scheme)).To(Succeed())
 	suite.client = must(client.New(suite.config, client.Options{Scheme: scheme}))
 }
