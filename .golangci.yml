@@ -66,6 +66,13 @@ linters:
             - pkg: github.com/kubectl-operator/kubectl-operator/pkg/action
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/cmd
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/action
+        complete:
+          files: ["**/internal/action/complete/**"]
+          deny:
+            - pkg: github.com/kubectl-operator/kubectl-operator/cmd
+            - pkg: github.com/kubectl-operator/kubectl-operator/pkg/action
+            - pkg: github.com/kubectl-operator/kubectl-operator/internal/cmd
+            - pkg: github.com/kubectl-operator/kubectl-operator/internal/ui
         olmv0:
           files: ["**/internal/action/olmv0/**"]
           deny:

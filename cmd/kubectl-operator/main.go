@@ -29,16 +29,27 @@ func main() {
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 
+	args, completing := cmd.Arguments(os.Args)
+	if completing {
+		keepQuiet()
+	}
 	ctx := interruptible()
 	screen := ui.New(os.Stdin, os.Stdout, os.Stderr)
 	root := cmd.NewRoot(screen)
-	root.SetArgs(cmd.JoinDryRun(os.Args[1:]))
+	root.SetArgs(args)
 	switch err := root.ExecuteContext(ctx); {
 	case errors.Is(err, cmd.ErrFaultFound):
 		os.Exit(exitFaultFound)
 	case err != nil:
 		screen.Error(err)
 		os.Exit(exitCode(ctx, err))
+	}
+}
+
+// keepQuiet takes the terminal away from libraries and credential plugins, which would prompt on it.
+func keepQuiet() {
+	if null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0); err == nil {
+		os.Stdin, os.Stderr = null, null
 	}
 }
 

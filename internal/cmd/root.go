@@ -11,6 +11,9 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
+// Help lists commands in the order in which they are added.
+func init() { cobra.EnableCommandSorting = false }
+
 // NewRoot returns the whole command tree.
 func NewRoot(screen *ui.UI) *cobra.Command {
 	env := &env{ui: screen, connection: kube.NewFlags()}
@@ -23,9 +26,16 @@ func NewRoot(screen *ui.UI) *cobra.Command {
 		Annotations: map[string]string{
 			cobra.CommandDisplayNameAnnotation: "kubectl operator",
 		},
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Example: `  kubectl operator search certificate
+  kubectl operator install cert-manager
+  kubectl operator list -A --outdated
+  kubectl operator debug cert-manager`,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: env.prepareTab,
 	})
+	root.SetHelpFunc(printHelp)
+	root.SetHelpCommand(newHelp())
 	root.SetFlagErrorFunc(usageError)
 	env.connection.Bind(root.PersistentFlags())
 	root.PersistentFlags().VarP(newDuration(&env.timeout, 10*time.Minute), "timeout", "t", "Give up after this long; 0 never does")
@@ -38,7 +48,7 @@ func NewRoot(screen *ui.UI) *cobra.Command {
 		addV0Commands(root, env)
 	}
 	addGroup(root, "One version of OLM", newOLMv0(env), newOLMv1(env))
-	root.AddCommand(newVersion(env))
+	root.AddCommand(newCompletion(env), newVersion(env))
 	return root
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,7 +20,7 @@ func (e *UsageError) Unwrap() error { return e.error }
 func usageError(cmd *cobra.Command, err error) error {
 	explained := advice.On(err)
 	unknown, isUnknownFlag := errors.AsType[*pflag.NotExistError](err)
-	if isUnknownFlag && cmd.HasSubCommands() && cmd.Flags().NArg() > 0 {
+	if isGroup(cmd) && cmd.Flags().NArg() > 0 {
 		// The flag belongs to a subcommand that was misspelled before it.
 		return unknownCommand(cmd, cmd.Flags().Arg(0))
 	}
@@ -32,7 +33,11 @@ func usageError(cmd *cobra.Command, err error) error {
 		})
 		explained.Detail(advice.DidYouMean("--"+unknown.GetSpecifiedName(), flags))
 	}
-	return &UsageError{explained.Try("See how to use it.", cmd.CommandPath()+" --help")}
+	return withHelp(cmd, explained)
+}
+
+func withHelp(cmd *cobra.Command, err *advice.Error) error {
+	return &UsageError{err.Try("See how to use it.", cmd.CommandPath()+" --help")}
 }
 
 func usagef(cmd *cobra.Command, format string, args ...any) error {
@@ -42,7 +47,20 @@ func usagef(cmd *cobra.Command, format string, args ...any) error {
 // asGroup makes a command show its help when called bare, and reject an unknown subcommand.
 func asGroup(group *cobra.Command) *cobra.Command {
 	group.Args = cobra.ArbitraryArgs
-	group.SuggestionsMinimumDistance = 2
+	if group.Annotations == nil {
+		group.Annotations = map[string]string{}
+	}
+	group.Annotations[groupAnnotation] = "true"
+	// Cobra's own --help would answer for a subcommand that does not exist.
+	help := &flagValue{kind: "bool", shown: "false"}
+	help.set = func(text string) error {
+		if group.Flags().NArg() > 0 {
+			return errors.New("there is no such command")
+		}
+		help.shown = text
+		return nil
+	}
+	group.Flags().VarPF(help, "help", "h", "Show how to use it").NoOptDefVal = "true"
 	group.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return cmd.Help()
@@ -52,12 +70,22 @@ func asGroup(group *cobra.Command) *cobra.Command {
 	return group
 }
 
+const groupAnnotation = "group"
+
+// isGroup tells a mere group from a command that has subcommands and also takes arguments.
+func isGroup(cmd *cobra.Command) bool { return cmd.Annotations[groupAnnotation] != "" }
+
 func unknownCommand(group *cobra.Command, typed string) error {
-	unknown := advice.Errorf("%q has no command %q", group.CommandPath(), typed)
-	if near := group.SuggestionsFor(typed); len(near) > 0 {
-		unknown.Detail("did you mean " + strings.Join(near, " or ") + "?")
+	return withHelp(group, advice.Errorf("%q has no command %q", group.CommandPath(), typed).
+		Detail(cmp.Or(nearCommands(group, typed), advice.List("commands", commandNames(group)))))
+}
+
+func nearCommands(parent *cobra.Command, typed string) string {
+	parent.SuggestionsMinimumDistance = 2
+	if near := parent.SuggestionsFor(typed); len(near) > 0 && typed != "" {
+		return "did you mean " + strings.Join(near, " or ") + "?"
 	}
-	return usageError(group, unknown)
+	return ""
 }
 
 // positional accepts the named arguments, of which those in brackets are optional.
@@ -65,7 +93,7 @@ func unknownCommand(group *cobra.Command, typed string) error {
 func positional(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) > len(names) {
-			return usageError(cmd, advice.Errorf("unexpected argument %q", args[len(names)]).Detail(optionalValueHint(cmd)))
+			return usageError(cmd, advice.Errorf("unexpected argument %q", args[len(names)]).Detail(nearCommands(cmd, args[0]), optionalValueHint(cmd)))
 		}
 		for i, name := range names {
 			if i < len(args) {

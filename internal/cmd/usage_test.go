@@ -23,6 +23,11 @@ var _ = DescribeTable("A wrong command line is a usage error, before any kubecon
 	Expect(out.String()).To(BeEmpty())
 },
 	Entry(nil, "instal app --channel x", "did you mean install?"),
+	Entry(nil, "instal --help", "did you mean install?"),
+	Entry(nil, "help catalog lst", "did you mean list?"),
+	Entry(nil, "olmv0 catalog remov x -h", "did you mean remove?"),
+	Entry(nil, "completion powershel", "did you mean powershell?"),
+	Entry(nil, "catalog frobnicate", "commands: add, list, remove"),
 	Entry(nil, "--bogus", "unknown flag: --bogus"),
 	Entry(nil, "create operant", "did you mean operand?"),
 	Entry(nil, "install", "PACKAGE is missing"),

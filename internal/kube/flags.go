@@ -51,8 +51,18 @@ func (f *Flags) Bind(set *pflag.FlagSet) {
 	kubectl := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
 	f.AddFlags(kubectl)
 	kubectl.Lookup("server").Shorthand = ""
-	kubectl.Lookup("cache-dir").Usage = "Directory for the catalog cache (default: your cache directory)"
+	kubectl.VisitAll(func(flag *pflag.Flag) { flag.Annotations = map[string][]string{kubectlAnnotation: nil} })
+	cacheDir := kubectl.Lookup("cache-dir")
+	cacheDir.Usage, cacheDir.Annotations = "Directory for the catalog cache (default: your cache directory)", nil
 	set.AddFlagSet(kubectl)
+}
+
+const kubectlAnnotation = "kubectl"
+
+// IsKubectlFlag reports whether Bind added a flag, and it means what it does to kubectl.
+func IsKubectlFlag(flag *pflag.Flag) bool {
+	_, marked := flag.Annotations[kubectlAnnotation]
+	return marked
 }
 
 // Connect reads the kubeconfig and builds the clients.
