@@ -47,7 +47,7 @@ func explainAccess(ctx context.Context, err error, cluster *kube.Cluster) error 
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil:
 		return advice.Errorf("%w: %w", context.Cause(ctx), err).Try("Allow more time with --timeout.")
 	case errors.As(err, new(*url.Error)) && ctx.Err() == nil:
-		return advice.On(err).Try("See whether "+cluster.Config.Host+" is the right cluster, and within reach.", advice.Kubectl("cluster-info"))
+		return cluster.Unreachable(err)
 	case apierrors.IsUnauthorized(err):
 		return advice.On(err).Try("The cluster does not accept your credentials. Log in again.", advice.Kubectl("auth", "whoami"))
 	case apierrors.IsForbidden(err):

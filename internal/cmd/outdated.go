@@ -13,14 +13,20 @@ import (
 
 const unknown = "<unknown>"
 
-func listOutdated(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, namespace string, output ui.Output) error {
-	type row = olmv0.Outlook
-	outlooks, findings, err := olmv0.ListOutlooks(ctx, cluster, namespace)
-	if err != nil {
-		return err
+func listOutdated(allNamespaces bool) query[ui.Listing[olmv0.Outlook]] {
+	return func(ctx context.Context, screen *ui.UI, cluster *kube.Cluster) (ui.Listing[olmv0.Outlook], error) {
+		namespace := namespaceOrAll(cluster, allNamespaces)
+		outlooks, findings, err := olmv0.ListOutlooks(ctx, cluster, namespace)
+		if err == nil {
+			screen.Note(findings...)
+		}
+		return outlookListing(outlooks, namespace), err
 	}
-	screen.Note(findings...)
-	return ui.List(screen, output, ui.Listing[row]{
+}
+
+func outlookListing(outlooks []olmv0.Outlook, namespace string) ui.Listing[olmv0.Outlook] {
+	type row = olmv0.Outlook
+	return ui.Listing[row]{
 		Items: outlooks, Namespace: namespace, Name: func(r row) string { return r.Package },
 		Columns: []ui.Column[row]{
 			{Header: "PACKAGE", Cell: func(r row) string { return r.Package }},
@@ -33,7 +39,7 @@ func listOutdated(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, nam
 			{Header: "APPROVAL", Cell: func(r row) string { return string(r.Approval) }, Wide: true},
 			{Header: "OUTLOOK", Cell: outlookOf},
 		},
-	})
+	}
 }
 
 func hopCount(o olmv0.Outlook) string {

@@ -51,6 +51,11 @@ var _ = DescribeTable("A wrong command line is a usage error, before any kubecon
 	Entry(nil, "upgrade app --steps 0", "1 or more"),
 	Entry(nil, "approve -v 1.0.0", "needs a PACKAGE"),
 	Entry(nil, "uninstall app -s keep", "abort, ignore, delete"),
+	Entry(nil, "list --contexts=,", "one or more contexts"),
+	Entry(nil, "list --contexts a --all-contexts", "cannot be combined"),
+	Entry(nil, "list --contexts a --context b", "cannot be combined"),
+	Entry(nil, "list --all-contexts --token t", "cannot be combined"),
+	Entry(nil, "upgrade app --contexts a,b", "did you mean --context?"),
 	Entry(nil, "list -o xml", "the formats are"),
 	Entry(nil, "list -o jsonpath={.items", "unclosed"),
 )

@@ -66,7 +66,9 @@ func IsKubectlFlag(flag *pflag.Flag) bool {
 }
 
 // Connect reads the kubeconfig and builds the clients.
-func (f *Flags) Connect() (*Cluster, error) {
+func (f *Flags) Connect() (*Cluster, error) { return f.connect(func(*rest.Config) {}) }
+
+func (f *Flags) connect(adjust func(*rest.Config)) (*Cluster, error) {
 	loader := f.ToRawKubeConfigLoader()
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) || (err == nil && f.isFallback(config)) {
@@ -80,6 +82,7 @@ func (f *Flags) Connect() (*Cluster, error) {
 	if f.Warnings == nil {
 		config.WarningHandler = rest.NoWarnings{}
 	}
+	adjust(config)
 	cluster, err := Connect(config)
 	if err != nil {
 		return nil, err

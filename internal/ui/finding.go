@@ -13,6 +13,7 @@ import (
 // Note shows findings, each once however often it is reported.
 func (u *UI) Note(findings ...check.Finding) {
 	for _, finding := range findings {
+		finding.Summary = u.subject + finding.Summary
 		text := u.penFor(u.errOut).finding(finding)
 		var fresh bool
 		u.update(func() { fresh, u.noted[text] = !u.noted[text], true })

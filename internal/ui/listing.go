@@ -2,8 +2,8 @@ package ui
 
 import (
 	"strings"
-	"text/tabwriter"
 	"time"
+	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 )
@@ -58,25 +58,59 @@ func List[T any](u *UI, output Output, listing Listing[T]) error {
 }
 
 func (l Listing[T]) table(output Output) string {
-	var table strings.Builder
-	writer := tabwriter.NewWriter(&table, 3, 4, 2, ' ', 0)
-	row := func(cell func(Column[T]) string) {
-		var cells []string
-		for _, column := range l.Columns {
-			if !column.Hidden && (!column.Wide || output.Format.name == "wide") {
-				cells = append(cells, Line(cell(column)))
-			}
-		}
-		_, _ = writer.Write([]byte(strings.Join(cells, "\t") + "\n"))
-	}
+	var rows [][]string
 	if !output.NoHeaders {
-		row(func(column Column[T]) string { return column.Header })
+		rows = append(rows, l.header(output))
 	}
 	for _, item := range l.Items {
-		row(func(column Column[T]) string { return column.Cell(item) })
+		rows = append(rows, l.row(output, item))
 	}
-	_ = writer.Flush()
-	return table.String()
+	return new(grid).render(rows)
+}
+
+func (l Listing[T]) header(output Output) []string {
+	return l.cells(output, func(column Column[T]) string { return column.Header })
+}
+
+func (l Listing[T]) row(output Output, item T) []string {
+	return l.cells(output, func(column Column[T]) string { return column.Cell(item) })
+}
+
+func (l Listing[T]) cells(output Output, cell func(Column[T]) string) []string {
+	var cells []string
+	for _, column := range l.Columns {
+		if !column.Hidden && (!column.Wide || output.Format.name == "wide") {
+			cells = append(cells, Line(cell(column)))
+		}
+	}
+	return cells
+}
+
+// A grid lines up rows. It remembers its widths, so that rows that come later fit under the first.
+type grid struct{ widths []int }
+
+func (g *grid) widen(row []string) {
+	for i, cell := range row {
+		if i == len(g.widths) {
+			g.widths = append(g.widths, 1)
+		}
+		g.widths[i] = max(g.widths[i], utf8.RuneCountInString(cell))
+	}
+}
+
+func (g *grid) render(rows [][]string) string {
+	for _, row := range rows {
+		g.widen(row)
+	}
+	var text strings.Builder
+	for _, row := range rows {
+		last := len(row) - 1
+		for i, cell := range row[:last] {
+			text.WriteString(cell + strings.Repeat(" ", g.widths[i]+2-utf8.RuneCountInString(cell)))
+		}
+		text.WriteString(row[last] + "\n")
+	}
+	return text.String()
 }
 
 // Age says how long ago something was created, as kubectl does.

@@ -24,6 +24,8 @@ type UI struct {
 	interactive bool
 	animated    bool
 	colour      palette
+	// subject starts each note, when several clusters share the streams.
+	subject string
 
 	mutex sync.Mutex
 	live  *liveStep

@@ -1,0 +1,144 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+)
+
+const (
+	// mostAtOnce bounds the clusters that are worked on at one time.
+	mostAtOnce = 8
+	// turn is how long a cluster that has yet to answer keeps another from starting.
+	turn = 500 * time.Millisecond
+	// One of several clusters has this long for its first answer, and for each request, unless --request-timeout is given.
+	firstAnswerLimit, requestLimit = 10 * time.Second, time.Minute
+)
+
+// Contexts checks that the kubeconfig has the named contexts, and returns each once. Naming none selects all.
+func (f *Flags) Contexts(named []string) ([]string, error) {
+	config, err := f.ToRawKubeConfigLoader().RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	all := slices.Sorted(maps.Keys(config.Contexts))
+	if len(all) == 0 {
+		return nil, advice.Errorf("the kubeconfig has no contexts").Try("Set KUBECONFIG, or pass --kubeconfig.")
+	}
+	if len(named) == 0 {
+		return all, nil
+	}
+	var chosen []string
+	for _, name := range named {
+		if !slices.Contains(all, name) {
+			return nil, advice.Errorf("the kubeconfig has no context %q", name).Detail(advice.DidYouMean(name, all), advice.List("contexts", all))
+		}
+		if !slices.Contains(chosen, name) {
+			chosen = append(chosen, name)
+		}
+	}
+	return chosen, nil
+}
+
+// ForContext returns the same flags with another --context.
+func (f *Flags) ForContext(name string) *Flags {
+	other := NewFlags()
+	other.Warnings, other.NoCache = f.Warnings, f.NoCache
+	// The unexported fields hold what was loaded for the first context.
+	from, to := reflect.ValueOf(f.ConfigFlags).Elem(), reflect.ValueOf(other.ConfigFlags).Elem()
+	for i := range to.NumField() {
+		if to.Field(i).CanSet() {
+			to.Field(i).Set(from.Field(i))
+		}
+	}
+	other.Context = &name
+	return other
+}
+
+// A Crowd lets commands work on many clusters at once, so that those that are down hold up no others.
+type Crowd struct{ places chan struct{} }
+
+// NewCrowd returns an empty Crowd.
+func NewCrowd() Crowd { return Crowd{places: make(chan struct{}, mostAtOnce)} }
+
+// Visit connects to a cluster, and runs work once it has answered and there is room.
+func (c Crowd) Visit(ctx context.Context, flags *Flags, work func(*Cluster) error) error {
+	leave := c.enter()
+	impatience := time.AfterFunc(turn, leave)
+	cluster, err := flags.reach(ctx)
+	if !impatience.Stop() && err == nil {
+		leave = c.enter()
+	}
+	defer leave()
+	if err != nil {
+		return err
+	}
+	return work(cluster)
+}
+
+func (c Crowd) enter() (leave func()) {
+	c.places <- struct{}{}
+	return sync.OnceFunc(func() { <-c.places })
+}
+
+// reach connects, and waits for a sign of life.
+func (f *Flags) reach(ctx context.Context) (*Cluster, error) {
+	given, err := clientcmd.ParseTimeout(*f.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	limit := cmp.Or(given, firstAnswerLimit)
+	cluster, err := f.connect(func(config *rest.Config) {
+		config.Timeout = cmp.Or(given, requestLimit)
+		if config.ExecProvider != nil {
+			config.ExecProvider.StdinUnavailable = true
+			config.ExecProvider.StdinUnavailableMessage = "several clusters are asked at once; log in with --context first"
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	silence := advice.Errorf("%s did not answer within %s", cluster.Config.Host, limit).Try("Allow more time with --request-timeout.")
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, silence)
+	defer cancel()
+	// A credential plugin heeds no deadline, so the request may have to be left behind.
+	answer := make(chan error, 1)
+	go func() {
+		_, err := cluster.ServerVersion(ctx)
+		answer <- err
+	}()
+	select {
+	case err = <-answer:
+	case <-ctx.Done():
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, silence
+	case errors.As(err, new(*apierrors.StatusError)):
+		// A refusal is an answer, and the work will meet one that says more.
+		return cluster, nil
+	case err != nil:
+		return nil, cluster.Unreachable(err)
+	default:
+		return cluster, nil
+	}
+}
+
+// Unreachable adds advice to the error of a request that got no answer.
+func (c *Cluster) Unreachable(err error) error {
+	return advice.On(err).Try("See whether "+c.Config.Host+" is the right cluster, and within reach.", advice.Kubectl("cluster-info"))
+}
