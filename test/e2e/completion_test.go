@@ -25,8 +25,8 @@ func withCompleter(s *Scenario) *Scenario {
 func tab(s *Scenario, line string) []string {
 	GinkgoHelper()
 	result := s.Kubectl(strings.Split("__completeNoDesc operator "+line, " ")...)
-	// The one line on stderr is kubectl's own, and shells drop it.
-	Expect(result).To(Pass(StderrShould(MatchRegexp(`^Completion ended with directive: ShellCompDirective.*NoFileComp.*\n$`))))
+	// These lines on stderr are kubectl's own, and shells drop them.
+	Expect(result).To(Pass(StderrShould(MatchRegexp(`^(\[Debug\] .*\n)*Completion ended with directive: ShellCompDirective.*NoFileComp.*\n$`))))
 	words := strings.Fields(result.Stdout)
 	return words[:len(words)-1]
 }
