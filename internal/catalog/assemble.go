@@ -37,7 +37,7 @@ func assemble(ref Ref, files []*blobFile) *Catalog {
 }
 
 // assembleServed builds a package as OLM v1 sees it, or returns nil if it has no channel.
-// OLM v1 does not validate packages, and bars no entry. A head is the entry that it prefers.
+// OLM v1 does not validate packages.
 func assembleServed(name string, blobs []*blob) *Package {
 	if len(blobs) == 0 {
 		return nil
@@ -46,11 +46,7 @@ func assembleServed(name string, blobs []*blob) *Package {
 	if a.build(); len(a.pkg.Channels) == 0 {
 		return nil
 	}
-	for _, channel := range a.pkg.Channels {
-		if choices := a.pkg.Choices(graph.Filter{Channels: []string{channel.Name}}, graph.Entry{}); len(choices) > 0 {
-			a.pkg.Heads[channel.Name] = choices[0].Name
-		}
-	}
+	a.pkg.adoptV1Rules()
 	return a.pkg
 }
 
@@ -125,7 +121,7 @@ func (a *assembly) addBundle(source *blob, description string) {
 	if source.Image == "" && !slices.ContainsFunc(source.Properties, func(p olm.Property) bool { return p.Type == property.TypeBundleObject }) {
 		a.fault(source, "bundle %q has no image", source.Name)
 	}
-	bundle.Package, bundle.Barred = a.pkg.Name, bundle.Barred && !a.served
+	bundle.Package = a.pkg.Name
 	a.pkg.Bundles[source.Name], a.csvs[bundleKey{a.pkg.Name, source.Name}] = bundle, manifests
 }
 

@@ -79,6 +79,9 @@ func (c *Catalog) String() string {
 	return c.Ref.String()
 }
 
+// IsUnread reports whether the catalog stands for one that could not be read. Its faults say why.
+func (c *Catalog) IsUnread() bool { return c.csvs == nil }
+
 // Title returns the display name, or else the name.
 func (c *Catalog) Title() string { return cmp.Or(strings.TrimSpace(c.DisplayName), c.Ref.Name) }
 

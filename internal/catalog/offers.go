@@ -29,10 +29,12 @@ func (o Offer) priority() int {
 
 func (o Offer) String() string {
 	if o.Priority == nil {
-		return fmt.Sprintf("%s (priority unknown)", o.Ref)
+		return o.name() + " (priority unknown)"
 	}
-	return fmt.Sprintf("%s (priority %d)", o.Ref, *o.Priority)
+	return fmt.Sprintf("%s (priority %d)", o.name(), *o.Priority)
 }
+
+func (o Offer) name() string { return (&Catalog{Ref: o.Ref}).String() }
 
 // Offers returns the catalogs that offer a package to a namespace, or all that
 // it sees if pkg is empty. They come in OLM's order for dependencies: by
@@ -99,5 +101,5 @@ func Best(pkg string, offers []Offer) (Ref, error) {
 	}
 	return Ref{}, advice.Errorf("several catalogs offer package %q, and none has the highest priority", pkg).
 		Detail(tied...).
-		Try(fmt.Sprintf("Choose one with --catalog, as in --catalog %s.", offers[0].Ref))
+		Try(fmt.Sprintf("Choose one with --catalog, as in --catalog %s.", offers[0].name()))
 }

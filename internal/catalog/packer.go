@@ -13,6 +13,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"unique"
 
@@ -33,6 +34,10 @@ func buildPack(stream io.Reader, store cache) (*pack, error) {
 		}
 	}
 	w := &packer{pack: &pack{file: file, draft: file.Name()}, owners: map[string]*gathered{}}
+	// Where an open file can lose its name, even a killed command leaves nothing behind.
+	if filepath.Dir(w.draft) != filepath.Clean(store.dir) && os.Remove(w.draft) == nil {
+		w.draft = ""
+	}
 	if err := w.write(stream); err != nil {
 		w.close()
 		return nil, err

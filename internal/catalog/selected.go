@@ -49,6 +49,9 @@ func (s *selected) Read(ctx context.Context, query Query) ([]*Catalog, error) {
 	for i, err := range failures {
 		if err != nil {
 			catalogs[i] = &Catalog{Ref: Ref{Name: objects[i].Name}, Faults: []Fault{{Problem: err.Error()}}}
+			if !olm.IsServing(objects[i]) {
+				catalogs[i].Faults = append(catalogs[i].Faults, Fault{Problem: "until it is, OLM v1 resolves no extension that selects it"})
+			}
 		}
 	}
 	return catalogs, nil

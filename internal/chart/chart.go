@@ -4,6 +4,7 @@ package chart
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -13,6 +14,8 @@ type Chart struct {
 	Package string `json:"package"`
 	Catalog string `json:"catalog"`
 	Channel string `json:"channel"`
+	// Channels are those that OLM v1 reads as one. If there are several, Channel is empty.
+	Channels []string `json:"channels,omitempty"`
 	// OtherChannels names the package's other channels.
 	OtherChannels []string `json:"otherChannels"`
 	// From is where Path starts, or nil.
@@ -22,6 +25,18 @@ type Chart struct {
 	// Nodes has the head first.
 	Nodes []Node `json:"entries"`
 	Edges []Edge `json:"edges"`
+}
+
+// Title names the package and what is drawn of it.
+func (c *Chart) Title() string {
+	switch {
+	case len(c.Channels) < 2:
+		return c.Package + ", channel " + c.Channel
+	case len(c.OtherChannels) == 0:
+		return c.Package + ", all channels"
+	default:
+		return c.Package + ", channels " + strings.Join(c.Channels, " and ")
+	}
 }
 
 // Stop is a bundle on a path.
@@ -104,7 +119,7 @@ func New(channel graph.Channel, trip Trip) *Chart {
 		node := &chart.Nodes[i]
 		node.Hop, node.Skipped = 1+indexOf(trip.Hops, node.Name), skipped[node.Name]
 	}
-	chart.connect(next)
+	chart.connect(next, func(n Node) []graph.Entry { return []graph.Entry{n.Entry} })
 	if err != nil {
 		// OLM cannot order the channel, so it has no path at all.
 		chart.Path = nil
@@ -132,13 +147,16 @@ func (c *Chart) markCutOff(trip Trip, next map[string]string) {
 		node := &c.Nodes[i]
 		ahead = ahead && !node.Start
 		node.Unreachable = (ahead || !node.OnChain) && !node.Start && !node.Skipped && indexOf(trip.Ahead, node.Name) < 0
-		end := node.Name
-		// The count ends a walk along skipRanges that lead in a circle.
-		for hops := 0; end != head && next[end] != "" && hops < len(c.Nodes); hops++ {
-			end = next[end]
-		}
-		node.Stranded = end != head
+		node.Stranded = !leadsTo(head, node.Name, next)
 	}
+}
+
+func leadsTo(head, from string, next map[string]string) bool {
+	// The count ends a walk along skipRanges that lead in a circle.
+	for hops := 0; from != head && next[from] != "" && hops <= len(next); hops++ {
+		from = next[from]
+	}
+	return from == head
 }
 
 // Listing is New for a channel whose edges are unknown.

@@ -13,6 +13,10 @@ func arrange(channel graph.Channel) []Node {
 	if err != nil {
 		return byVersion(channel.Entries)
 	}
+	return arrangeBelow(head, channel)
+}
+
+func arrangeBelow(head graph.Entry, channel graph.Channel) []Node {
 	var nodes []Node
 	placed := map[string]bool{}
 	for entry, found := head, true; found && !placed[entry.Name]; entry, found = channel.Entry(entry.Replaces) {

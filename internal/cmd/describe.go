@@ -14,10 +14,18 @@ import (
 )
 
 func newDescribe(env *env) *cobra.Command {
-	var source browsing
-	var format ui.Format
 	var channel string
 	var version graph.Selector
+	cmd := describeIn(&browsing{}, env, func(ctx context.Context, browser *browse.Browser, pkg string) (*browse.Description, error) {
+		return browser.Describe(ctx, pkg, channel, version)
+	})
+	cmd.Flags().VarP(trimmed(&channel), "channel", "C", "Channel to look in (default: the package's default, or one with the version)")
+	bindVersion(cmd.Flags(), &version, "Version to describe, or a range such as 1.4.x (default: the channel's head)")
+	return cmd
+}
+
+func describeIn(source *browsing, env *env, describe func(context.Context, *browse.Browser, string) (*browse.Description, error)) *cobra.Command {
+	var format ui.Format
 	var long bool
 
 	cmd := &cobra.Command{
@@ -28,7 +36,7 @@ func newDescribe(env *env) *cobra.Command {
 		Args: positional("PACKAGE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return source.ask(cmd, env, func(ctx context.Context, browser *browse.Browser, _ *kube.Cluster) error {
-				description, err := browser.Describe(ctx, args[0], channel, version)
+				description, err := describe(ctx, browser, args[0])
 				switch {
 				case err != nil:
 					return err
@@ -44,8 +52,6 @@ func newDescribe(env *env) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.VarP(trimmed(&channel), "channel", "C", "Channel to look in (default: the package's default, or one with the version)")
-	bindVersion(flags, &version, "Version to describe, or a range such as 1.4.x (default: the channel's head)")
 	flags.BoolVarP(&long, "with-long-description", "L", false, "Add the long description")
 	source.bind(cmd, "c")
 	bindFormat(flags, &format)

@@ -1,11 +1,13 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/browse"
@@ -16,6 +18,10 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
+
+const graphExamples = `  kubectl operator graph prometheus
+  kubectl operator graph prometheus --from 0.22.2 --to 0.32.0 -o json
+  kubectl operator graph prometheus -o dot | dot -Tsvg > prometheus.svg`
 
 func newGraph(env *env) *cobra.Command {
 	var source browsing
@@ -31,10 +37,8 @@ The head is on top, and each entry replaces the one below it. The path starts
 at --from, or else at the version that is installed in the namespace.
 
   ◉ start   ● hop   ○ entry   ◌ skipped   × unreachable`,
-		Example: `  kubectl operator graph prometheus
-  kubectl operator graph prometheus --from 0.22.2 --to 0.32.0 -o json
-  kubectl operator graph prometheus -o dot | dot -Tsvg > prometheus.svg`,
-		Args: positional("PACKAGE"),
+		Example: graphExamples,
+		Args:    positional("PACKAGE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Package = args[0]
 			return source.ask(cmd, env, func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster) (err error) {
@@ -44,29 +48,32 @@ at --from, or else at the version that is installed in the namespace.
 					}
 				}
 				drawn, err := browser.Graph(ctx, request)
-				if drawn != nil {
-					if err := format.print(env.ui, drawn); err != nil {
-						return err
-					}
-				}
-				return err
+				return format.show(env.ui, drawn, err)
 			})
 		},
 	}
 	flags := cmd.Flags()
 	flags.VarP(trimmed(&request.Channel), "channel", "c", "Channel to draw (default: the one you follow, or the package's default)")
-	flags.Var(parsed(&request.From, "version", graph.ParseSelector), "from", "Version to start at (default: the installed one)")
-	flags.Var(parsed(&request.To, "version", graph.ParseSelector), "to", "Version to stop at (default: as far as OLM goes)")
-	flags.VarP(&format, "output", "o", "Output format: "+graphFormats)
+	bindGraphFlags(flags, &request.From, &request.To, &format)
 	source.bind(cmd, "")
 	return cmd
+}
+
+func bindGraphFlags(flags *pflag.FlagSet, from, to *graph.Selector, format *graphFormat) {
+	flags.Var(parsed(from, "version", graph.ParseSelector), "from", "Version to start at (default: the installed one)")
+	flags.Var(parsed(to, "version", graph.ParseSelector), "to", "Version to stop at (default: as far as OLM goes)")
+	flags.VarP(format, "output", "o", "Output format: "+graphFormats)
+}
+
+func noteUnseenVersion(screen *ui.UI) {
+	screen.Note(check.NotRun("you may not see which version is installed", "installed-version")...)
 }
 
 // installationOf returns what the namespace has of a package, or nil.
 func installationOf(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, pkg string) (*browse.Installation, error) {
 	installed, findings, err := olmv0.List(ctx, cluster, cluster.Namespace)
 	if apierrors.IsForbidden(err) || len(findings) > 0 {
-		screen.Note(check.NotRun("you may not see which version is installed", "installed-version")...)
+		noteUnseenVersion(screen)
 		return nil, nil
 	}
 	for _, each := range installed {
@@ -96,6 +103,14 @@ func (f *graphFormat) Set(value string) error {
 		return errors.New("the formats are " + graphFormats)
 	}
 	return err
+}
+
+// show prints the chart, if there is one, also when the path failed.
+func (f *graphFormat) show(screen *ui.UI, drawn *chart.Chart, failure error) error {
+	if drawn == nil {
+		return failure
+	}
+	return cmp.Or(f.print(screen, drawn), failure)
 }
 
 func (f *graphFormat) print(screen *ui.UI, drawn *chart.Chart) error {

@@ -13,8 +13,9 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
-func newListAvailable(env *env) *cobra.Command {
-	var source browsing
+func newListAvailable(env *env) *cobra.Command { return listAvailableIn(&browsing{}, env) }
+
+func listAvailableIn(source *browsing, env *env) *cobra.Command {
 	var output ui.Output
 	var allVersions bool
 
@@ -46,8 +47,7 @@ func newListAvailable(env *env) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&allVersions, "all-versions", false, "List every version, not only the head of each channel")
-	source.bind(cmd, "c")
-	bindAllNamespaces(cmd.Flags(), &source.allNamespaces)
+	source.bindForListing(cmd)
 	bindOutput(cmd, &output)
 	return cmd
 }

@@ -18,12 +18,17 @@ func newOLMv1(env *env) *cobra.Command {
 	return group
 }
 
-func addV1Commands(parent *cobra.Command, _ *env) {
+func addV1Commands(parent *cobra.Command, env *env) {
 	addGroup(parent, "Change")
 
 	addGroup(parent, "Inspect")
 
-	addGroup(parent, "Browse")
+	addGroup(parent, "Browse",
+		newV1ListAvailable(env),
+		newV1Search(env),
+		newV1Describe(env),
+		newV1Graph(env),
+	)
 
 	addGroup(parent, "In kubectl's words",
 		verb("get", "List extensions or catalogs"),

@@ -11,9 +11,10 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
-func newSearch(env *env) *cobra.Command {
+func newSearch(env *env) *cobra.Command { return searchIn(&browsing{}, env) }
+
+func searchIn(source *browsing, env *env) *cobra.Command {
 	type row = browse.Match
-	var source browsing
 	var output ui.Output
 
 	cmd := &cobra.Command{
@@ -48,8 +49,7 @@ description or provided kinds, in any letter case. The best match comes first.`,
 			})
 		},
 	}
-	source.bind(cmd, "c")
-	bindAllNamespaces(cmd.Flags(), &source.allNamespaces)
+	source.bindForListing(cmd)
 	bindOutput(cmd, &output)
 	return cmd
 }

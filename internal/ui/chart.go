@@ -43,7 +43,7 @@ func drawChart(c *chart.Chart, whole bool, colour palette, width int) string {
 		d.versionWidth = max(d.versionWidth, len(node.Version.String()))
 	}
 	var text strings.Builder
-	text.WriteString(colour.bold(Line(fmt.Sprintf("%s, channel %s, in catalog %s", c.Package, c.Channel, c.Catalog))) + "\n\n")
+	text.WriteString(colour.bold(Line(c.Title()+", in catalog "+c.Catalog)) + "\n\n")
 	folded := false
 	for _, each := range stretchesOf(c, whole) {
 		if each.folded {

@@ -19,7 +19,7 @@ const (
 // DOT prints a chart for Graphviz. Nodes get numbers, so that a catalog's text is only ever a label.
 func (u *UI) DOT(c *chart.Chart) {
 	var text strings.Builder
-	fmt.Fprintf(&text, "digraph channel {\n  label=%s;\n  labelloc=t;\n  rankdir=BT;\n  node [shape=box, style=rounded];\n", dotString(titleOf(c)))
+	fmt.Fprintf(&text, "digraph channel {\n  label=%s;\n  labelloc=t;\n  rankdir=BT;\n  node [shape=box, style=rounded];\n", dotString(c.Title()))
 	for i, node := range c.Nodes {
 		fmt.Fprintf(&text, "  n%d [label=%s, tooltip=%s", i, dotString(labelOf(node)...), dotString(node.Name))
 		if colour := colourOf(node); colour != "" {
@@ -43,7 +43,7 @@ func (u *UI) DOT(c *chart.Chart) {
 // Mermaid prints a chart as a Mermaid flowchart.
 func (u *UI) Mermaid(c *chart.Chart) {
 	var text strings.Builder
-	fmt.Fprintf(&text, "flowchart BT\n  subgraph channel [%s]\n    direction BT\n", mermaidString(titleOf(c)))
+	fmt.Fprintf(&text, "flowchart BT\n  subgraph channel [%s]\n    direction BT\n", mermaidString(c.Title()))
 	for i, node := range c.Nodes {
 		fmt.Fprintf(&text, "    n%d(%s)\n", i, mermaidString(labelOf(node)...))
 	}
@@ -67,8 +67,6 @@ func (u *UI) Mermaid(c *chart.Chart) {
 	}
 	u.write(u.out, text.String())
 }
-
-func titleOf(c *chart.Chart) string { return c.Package + ", channel " + c.Channel }
 
 func labelOf(node chart.Node) []string {
 	if marks := node.Marks(); len(marks) > 0 {

@@ -80,6 +80,14 @@ func (u *UI) Document(format Format, document any) error {
 	return err
 }
 
+// Streamed is Document for one of several in a row.
+func (u *UI) Streamed(format Format, document json.RawMessage) error {
+	if format.name == "yaml" {
+		u.write(u.out, "---\n")
+	}
+	return u.Document(format, document)
+}
+
 func (f *Format) render(document any) (string, error) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)

@@ -15,7 +15,8 @@ type Channel struct {
 	Package string `json:"package"`
 	Source
 	Channel string `json:"channel"`
-	Default bool   `json:"default"`
+	// Default is, under OLM v1, whether the head is what an install gets without naming a channel.
+	Default bool `json:"default"`
 	// LatestCSV is the channel's head.
 	LatestCSV string `json:"latestCSV"`
 	// Deprecation is the publisher's message about the channel or its package.
@@ -52,9 +53,11 @@ func (b *Browser) channels(ctx context.Context, name string, detail catalog.Deta
 			if name != "" && pkg.Name != name {
 				continue
 			}
+			featured := b.featured(pkg)
 			for _, channel := range pkg.Channels {
 				rows = append(rows, Channel{
-					Package: pkg.Name, Source: source, Channel: channel.Name, Default: channel.Name == pkg.DefaultChannel,
+					Package: pkg.Name, Source: source, Channel: channel.Name,
+					Default:   channel.Name == pkg.DefaultChannel || (b.V1 && featured != "" && pkg.Heads[channel.Name] == featured),
 					LatestCSV: pkg.Heads[channel.Name], Deprecation: cmp.Or(channel.Deprecation, pkg.Deprecation),
 					Created: each.Created.UTC(), entries: channel.Entries,
 				})

@@ -1,8 +1,9 @@
 // Package browse answers questions about what catalogs offer. It works on any
-// catalog.Library, so it knows no version of OLM and needs no cluster.
+// catalog.Library, so it needs no cluster.
 package browse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
 const (
@@ -23,6 +25,8 @@ const (
 // A Browser looks at a library, and collects what its user should know on the way.
 type Browser struct {
 	Library catalog.Library
+	// V1 selects the rules of OLM v1.
+	V1 bool
 	// Catalog narrows the library to the catalogs of that name, unless it is empty.
 	Catalog catalog.Ref
 	// Flags make a suggested command look at the same library.
@@ -33,20 +37,26 @@ type Browser struct {
 
 func (b *Browser) note(findings ...check.Finding) { b.Findings = append(b.Findings, findings...) }
 
-// offering returns the catalogs that offer a package, of which there must be one, or all if it is empty.
-func (b *Browser) offering(ctx context.Context, pkg string, detail catalog.Detail) ([]*catalog.Catalog, error) {
+// read returns the catalogs, and notes their faults.
+func (b *Browser) read(ctx context.Context, pkg string, detail catalog.Detail) ([]*catalog.Catalog, error) {
 	catalogs, err := b.Library.Read(ctx, catalog.Query{Catalog: b.Catalog, Package: pkg, Detail: detail})
 	if err != nil {
 		return nil, err
 	}
 	for _, each := range catalogs {
-		if len(catalogs) == 1 && b.Catalog.Name != "" && len(each.Packages) == 0 && len(each.Faults) > 0 {
+		if len(catalogs) == 1 && b.Catalog.Name != "" && each.IsUnread() {
 			return nil, advice.Errorf("%s", each.Faults[0].Problem).Try("See its state.", advice.Plugin("catalog", "list", "-n", each.Ref.Namespace))
 		}
 		b.note(faultsOf(each)...)
 	}
-	if pkg == "" {
-		return catalogs, nil
+	return catalogs, nil
+}
+
+// offering returns the catalogs that offer a package, of which there must be one, or all if it is empty.
+func (b *Browser) offering(ctx context.Context, pkg string, detail catalog.Detail) ([]*catalog.Catalog, error) {
+	catalogs, err := b.read(ctx, pkg, detail)
+	if pkg == "" || err != nil {
+		return catalogs, err
 	}
 	if catalogs = slices.DeleteFunc(catalogs, func(c *catalog.Catalog) bool { return c.Packages[pkg] == nil }); len(catalogs) == 0 {
 		return nil, b.unknown(ctx, pkg)
@@ -64,7 +74,7 @@ func (b *Browser) unknown(ctx context.Context, pkg string) error {
 	slices.Sort(names)
 	return advice.Errorf("no catalog offers package %q", pkg).
 		Detail(advice.DidYouMean(pkg, names), advice.List("catalogs", sources)).
-		Try("Look for it by what it does.", advice.Plugin(append([]string{"search", pkg}, b.Flags...)...))
+		Try("Look for it by what it does.", b.suggest("search", pkg))
 }
 
 // one returns a package with its graph, from the preferred catalog if that offers it, or else as install would choose.
@@ -91,6 +101,29 @@ func (b *Browser) one(ctx context.Context, name, preferred string) (*catalog.Cat
 	b.note(faultsOf(catalogs[0])...)
 	pkg, err := catalogs[0].Package(name)
 	return catalogs[0], pkg, err
+}
+
+// featured returns the name of the bundle that an install with no flags gets, or "".
+func (b *Browser) featured(pkg *catalog.Package) string {
+	if b.V1 {
+		if choices := pkg.Choices(graph.Filter{}, graph.Entry{}); len(choices) > 0 {
+			return choices[0].Name
+		}
+		return ""
+	}
+	var head string
+	for _, channel := range pkg.PreferredChannels() {
+		head = cmp.Or(head, pkg.Heads[channel.Name])
+	}
+	return head
+}
+
+// suggest returns a command that looks at the same library, for the same version of OLM.
+func (b *Browser) suggest(words ...string) string {
+	if b.V1 {
+		words = slices.Insert(words, 0, "olmv1")
+	}
+	return advice.Plugin(append(words, b.Flags...)...)
 }
 
 // faultsOf returns one warning for each broken package in each file.

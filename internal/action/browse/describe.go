@@ -72,9 +72,13 @@ func (b *Browser) Describe(ctx context.Context, name, channelName string, versio
 	if err != nil {
 		return nil, catalog.ExplainChoice(err, pkg.Package, version)
 	}
+	return b.describe(ctx, source, pkg, channel, entry)
+}
+
+func (b *Browser) describe(ctx context.Context, source *catalog.Catalog, pkg *catalog.Package, channel graph.Channel, entry graph.Entry) (*Description, error) {
 	bundle := pkg.Bundles[entry.Name]
 	d := &Description{
-		Package: name, Source: sourceOf(source, nil), Version: entry.Version.String(), CSV: entry.Name, Image: bundle.Image,
+		Package: pkg.Name, Source: sourceOf(source, nil), Version: entry.Version.String(), CSV: entry.Name, Image: bundle.Image,
 		Channel: channel.Name, DefaultChannel: pkg.DefaultChannel, Deprecations: deprecationsOf(pkg.Package, channel, entry),
 	}
 	for _, each := range pkg.Channels {

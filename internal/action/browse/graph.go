@@ -67,10 +67,26 @@ func (b *Browser) Graph(ctx context.Context, request GraphRequest) (*chart.Chart
 			drawn.OtherChannels = append(drawn.OtherChannels, other.Name)
 		}
 	}
-	for _, each := range deprecationsOf(pkg.Package, channel, graph.Entry{}) {
+	b.noteDeprecations(pkg.Package, channel)
+	return drawn, err
+}
+
+func (b *Browser) noteDeprecations(pkg graph.Package, channel graph.Channel) {
+	for _, each := range deprecationsOf(pkg, channel, graph.Entry{}) {
 		b.note(check.Warnf(codeDeprecated, "%s %s is deprecated: %s", each.Subject, each.Name, each.Message))
 	}
-	return drawn, err
+}
+
+func (b *Browser) noteDropped(start graph.Entry) {
+	b.note(check.Notef(codePath, "%s is not in the catalog, so its first hop is known only from skipRanges", start.Version))
+}
+
+// needsStart is for a path with no start, which is an error only if it has a target.
+func needsStart(pkg string, to graph.Selector) error {
+	if to.IsZero() {
+		return nil
+	}
+	return advice.Errorf("a path to %s needs a start, and %s is not installed here", to, pkg).Try("Give one with --from.")
 }
 
 // likeliestChannel prefers the followed channel, and then the default one, among those that have the versions in question.
@@ -94,10 +110,8 @@ func (b *Browser) start(source *catalog.Catalog, pkg *catalog.Package, channel g
 	switch {
 	case request.From.IsZero() && request.Installed != nil:
 		return &request.Installed.Entry, nil
-	case request.From.IsZero() && !request.To.IsZero():
-		return nil, advice.Errorf("a path to %s needs a start, and %s is not installed here", request.To, pkg.Name).Try("Give one with --from.")
 	case request.From.IsZero():
-		return nil, nil
+		return nil, needsStart(pkg.Name, request.To)
 	}
 	entry, err := find(source, pkg, channel, request.From)
 	if err == nil {
@@ -107,7 +121,7 @@ func (b *Browser) start(source *catalog.Catalog, pkg *catalog.Package, channel g
 	if version, exact := request.From.Version(); exact && errors.As(err, new(*graph.NotFoundError)) {
 		dropped := graph.Entry{Version: version}
 		if successors, _ := pkg.Successors(channel.Name, dropped); len(successors) > 0 {
-			b.note(check.Notef(codePath, "%s is not in the catalog, so its first hop is known only from skipRanges", version))
+			b.noteDropped(dropped)
 			return &dropped, nil
 		}
 	}

@@ -12,10 +12,9 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
-	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
-// Match is a package that a search found, as the head of its default channel describes it.
+// Match is a package that a search found, as the version that an install would get describes it.
 type Match struct {
 	Package string `json:"package"`
 	Source
@@ -41,7 +40,7 @@ func (b *Browser) Search(ctx context.Context, phrase string) ([]Match, error) {
 	var candidates []Match
 	for _, each := range catalogs {
 		for _, name := range slices.Sorted(maps.Keys(each.Packages)) {
-			candidate, err := summarise(ctx, each, each.Packages[name])
+			candidate, err := summarise(ctx, each, each.Packages[name], b.featured(each.Packages[name]))
 			if ctx.Err() != nil {
 				return nil, context.Cause(ctx)
 			}
@@ -55,14 +54,11 @@ func (b *Browser) Search(ctx context.Context, phrase string) ([]Match, error) {
 	return rank(candidates, phrase), nil
 }
 
-func summarise(ctx context.Context, source *catalog.Catalog, pkg *catalog.Package) (Match, error) {
+func summarise(ctx context.Context, source *catalog.Catalog, pkg *catalog.Package, head string) (Match, error) {
 	match := Match{Package: pkg.Name}
-	channels := pkg.PreferredChannels()
-	i := slices.IndexFunc(channels, func(c graph.Channel) bool { return pkg.Heads[c.Name] != "" })
-	if i < 0 {
+	if head == "" {
 		return match, nil
 	}
-	head := pkg.Heads[channels[i].Name]
 	bundle, known := pkg.Bundles[head]
 	if known {
 		match.Version = bundle.Version.String()

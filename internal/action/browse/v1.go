@@ -1,0 +1,88 @@
+package browse
+
+import (
+	"context"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// DescribeV1 describes the version that OLM v1 would install under a filter.
+func (b *Browser) DescribeV1(ctx context.Context, name string, filter graph.Filter) (*Description, error) {
+	source, pkg, err := b.preferred(ctx, name, filter, graph.Entry{})
+	if err != nil {
+		return nil, err
+	}
+	entry := pkg.Choices(filter, graph.Entry{})[0]
+	holding := slices.DeleteFunc(slices.Clone(pkg.Channels), func(c graph.Channel) bool {
+		_, has := c.Entry(entry.Name)
+		return !has || (len(filter.Channels) > 0 && !slices.Contains(filter.Channels, c.Name))
+	})
+	current := slices.IndexFunc(holding, func(c graph.Channel) bool { return c.Deprecation == "" })
+	d, err := b.describe(ctx, source, pkg, holding[max(current, 0)], entry)
+	if err != nil {
+		return nil, err
+	}
+	if len(d.Dependencies) > 0 {
+		b.note(check.Warnf(check.CodeDependencies, "%s has dependencies, so OLM v1 refuses it", entry.Name))
+	}
+	if len(d.InstallModes) > 0 && !slices.Contains(d.InstallModes, v1alpha1.InstallModeTypeAllNamespaces) {
+		b.note(check.Warnf(check.CodeInstallMode, "%s cannot watch all namespaces, so OLM v1 refuses it unless the cluster lets an extension watch one", entry.Name))
+	}
+	return d, nil
+}
+
+// preferred returns a package from the catalog that OLM v1 would choose. Some bundle of it passes the filter.
+func (b *Browser) preferred(ctx context.Context, name string, filter graph.Filter, installed graph.Entry) (*catalog.Catalog, *catalog.Package, error) {
+	catalogs, err := b.offering(ctx, name, catalog.Graphs)
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err := catalog.Preferred(catalogs, name, filter, installed)
+	if source == nil && err == nil {
+		source, err = catalog.Preferred(catalogs, name, filter, graph.Entry{})
+	}
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case source == nil:
+		return nil, nil, noMatch(catalogs, name, filter)
+	}
+	pkg := source.Packages[name]
+	for _, channel := range filter.Channels {
+		if _, err := pkg.Channel(channel); err != nil {
+			b.note(check.Warnf(codeCatalog, "%v in catalog %s", err, source))
+		}
+	}
+	return source, pkg, nil
+}
+
+// noMatch says which part of a filter no catalog meets.
+func noMatch(catalogs []*catalog.Catalog, name string, filter graph.Filter) error {
+	all := graph.Package{Name: name}
+	for _, each := range catalogs {
+		all.Channels = append(all.Channels, each.Packages[name].Channels...)
+	}
+	missing := &graph.NotFoundError{Package: name, Subject: graph.SubjectVersion, Wanted: filter.Range.String()}
+	missing.Choices = slices.Compact(graph.Versions(slices.SortedFunc(slices.Values(all.Choices(graph.Filter{Channels: filter.Channels}, graph.Entry{})), highestFirst)))
+	var channels, holding []string
+	for _, channel := range all.Channels {
+		channels = append(channels, channel.Name)
+		if slices.ContainsFunc(channel.Entries, func(e graph.Entry) bool { return filter.Range.Contains(e.Version) }) {
+			holding = append(holding, channel.Name)
+		}
+	}
+	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	if i := slices.IndexFunc(filter.Channels, func(c string) bool { return !slices.Contains(channels, c) }); i >= 0 {
+		missing.Subject, missing.Wanted, missing.Choices, holding = graph.SubjectChannel, filter.Channels[i], distinct(channels), nil
+	} else if len(filter.Channels) == 1 {
+		missing.Channel = filter.Channels[0]
+	}
+	return advice.On(missing).Detail(advice.DidYouMean(missing.Wanted, missing.Choices), advice.List(string(missing.Subject)+"s", missing.Choices),
+		advice.List("channels that have it", distinct(holding)))
+}

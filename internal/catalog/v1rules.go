@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// adoptV1Rules makes a package what OLM v1 sees: it has no default channel and
+// no barred entry, and a channel's head is the entry that OLM v1 prefers.
+func (p *Package) adoptV1Rules() {
+	p.DefaultChannel = ""
+	for _, channel := range p.Channels {
+		for i := range channel.Entries {
+			channel.Entries[i].Barred = false
+		}
+		if choices := p.Choices(graph.Filter{Channels: []string{channel.Name}}, graph.Entry{}); len(choices) > 0 {
+			p.Heads[channel.Name] = choices[0].Name
+		}
+	}
+	for name, bundle := range p.Bundles {
+		bundle.Barred = false
+		p.Bundles[name] = bundle
+	}
+}
+
+// ForV1 returns a directory's or an image's catalog as catalogd would serve it.
+func ForV1(files Library) Library { return forV1{files} }
+
+type forV1 struct{ Library }
+
+func (f forV1) Read(ctx context.Context, query Query) ([]*Catalog, error) {
+	catalogs, err := f.Library.Read(ctx, query)
+	for _, each := range catalogs {
+		for _, pkg := range each.Packages {
+			pkg.adoptV1Rules()
+		}
+	}
+	return catalogs, err
+}
+
+// Preferred returns the catalog from which OLM v1 takes a package, or nil if
+// none has a bundle that fits. A bundle that is not deprecated wins, and then
+// the higher priority. Versions are not compared, and a tie is an error.
+func Preferred(catalogs []*Catalog, name string, filter graph.Filter, installed graph.Entry) (*Catalog, error) {
+	var current, deprecated []Offer
+	for _, each := range catalogs {
+		pkg := each.Packages[name]
+		if pkg == nil {
+			continue
+		}
+		switch choices, offer := pkg.Choices(filter, installed), (Offer{Ref: each.Ref, Priority: each.Priority}); {
+		case len(choices) == 0:
+		case choices[0].Deprecation == "":
+			current = append(current, offer)
+		default:
+			deprecated = append(deprecated, offer)
+		}
+	}
+	if len(current) == 0 {
+		current = deprecated
+	}
+	if len(current) == 0 {
+		return nil, nil
+	}
+	best, err := Best(name, current)
+	if err != nil {
+		return nil, err
+	}
+	return catalogs[slices.IndexFunc(catalogs, func(c *Catalog) bool { return c.Ref == best })], nil
+}
