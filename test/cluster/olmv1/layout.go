@@ -44,7 +44,8 @@ func (i *Installation) MoveCatalogd(ctx context.Context, to Layout) error {
 func (i *Installation) loadCatalogd(layout Layout) error {
 	replacements := []string{Namespace, layout.Namespace}
 	if layout.secret != "" {
-		replacements = append(replacements, "catalogd-service-cert-git-version", layout.secret)
+		// Upstream takes the CAs of registries from that Secret, which here has none.
+		replacements = append(replacements, "catalogd-service-cert-git-version", layout.secret, "--pull-cas-dir=/var/ca-certs", "--pull-cas-dir=")
 	}
 	manifests, err := read(i.cluster.Tools().Catalogd, standard, replacements...)
 	if err != nil {
