@@ -20,6 +20,8 @@ type change struct {
 	failure string
 	// declarative commands print their objects with -o, as kubectl create does.
 	declarative bool
+	// bare commands print a lone object as it is, not in a List.
+	bare bool
 
 	dryRun  dryRun
 	format  ui.Format
@@ -88,6 +90,8 @@ func (c *change) execute(ctx context.Context, screen *ui.UI, report *ui.Report) 
 
 func (c *change) print(screen *ui.UI, report *ui.Report) error {
 	switch {
+	case c.printsManifests(report.Plan) && c.bare && len(report.Manifests) == 1 && c.format.IsDocument():
+		return screen.Manifest(c.format, report.Manifests[0])
 	case c.printsManifests(report.Plan):
 		return screen.Manifests(c.format, report.Manifests)
 	case c.format.IsName():

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
@@ -66,15 +66,20 @@ The exit code is 3 if it finds an error.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVarP(&d.request.AllNamespaces, "all-namespaces", "A", false, "Examine the whole cluster")
-	bindFormat(flags, &d.format)
-	flags.StringVar(&d.save, "save", "", "Also write the snapshot to this `file`, without Secrets or environment values")
-	flags.StringVar(&d.from, "from", "", "Examine a saved snapshot `file` instead of a cluster; - reads standard input")
+	d.bindReading(flags)
 	flags.BoolVar(&d.fix, "fix", false, "Carry out the repairs that lose no data, and check the result")
 	flags.BoolVarP(&d.yes, "yes", "y", false, "With --fix, consent without a prompt")
 	bindDryRun(flags, &d.dryRun, "With --fix, show the repairs and change nothing; server also submits them for validation")
 	bindApprovalRules(cmd, &d.rules)
 	return cmd
+}
+
+// bindReading binds the flags that are the same for both versions of OLM.
+func (d *debugger) bindReading(flags *pflag.FlagSet) {
+	flags.BoolVarP(&d.request.AllNamespaces, "all-namespaces", "A", false, "Examine the whole cluster")
+	bindFormat(flags, &d.format)
+	flags.StringVar(&d.save, "save", "", "Also write the snapshot to this `file`, without Secrets or environment values")
+	flags.StringVar(&d.from, "from", "", "Examine a saved snapshot `file` instead of a cluster; - reads standard input")
 }
 
 func (d *debugger) checkFlags(cmd *cobra.Command) error {
@@ -96,26 +101,36 @@ func (d *debugger) replay(cmd *cobra.Command) error {
 		return fmt.Errorf("--from: %w", err)
 	}
 	snapshot, err := diagnose.Decode(text)
+	var report diagnose.Diagnosis
 	if err == nil {
-		namespace := cmd.Flag("namespace").Value.String()
-		snapshot, err = d.request.Narrow(snapshot, strings.TrimSpace(namespace))
+		report, err = d.examineSaved(cmd, snapshot)
 	}
 	if err != nil {
 		return fmt.Errorf("--from %s: %w", d.from, err)
 	}
 	d.ui.Noticef("The snapshot was taken at %s.", snapshot.Taken.UTC().Format(time.RFC3339))
-	return d.conclude(d.request.Examine(snapshot), nil)
+	return d.conclude(report, nil)
+}
+
+// examineSaved goes by the version of OLM that the snapshot is of, whichever command was given it.
+func (d *debugger) examineSaved(cmd *cobra.Command, snapshot *diagnose.Snapshot) (report diagnose.Diagnosis, err error) {
+	if snapshot.V1 != nil {
+		if snapshot, err = d.v1Request(cmd).Narrow(snapshot); err == nil {
+			report = diagnose.Examine(snapshot)
+		}
+	} else if snapshot, err = d.request.Narrow(snapshot, givenNamespace(cmd)); err == nil {
+		report = d.request.Examine(snapshot)
+	}
+	return report, err
 }
 
 func (d *debugger) examine(ctx context.Context, cluster *kube.Cluster) error {
 	snapshot, err := d.request.Take(ctx, cluster)
 	if err != nil {
-		return err
+		return d.pointToV1(ctx, cluster, err)
 	}
-	if d.save != "" {
-		if err := d.saveSnapshot(snapshot); err != nil {
-			return fmt.Errorf("--save: %w", err)
-		}
+	if err := d.saveSnapshot(snapshot); err != nil {
+		return err
 	}
 	report := d.request.Examine(snapshot)
 	if !d.fix {
@@ -125,14 +140,18 @@ func (d *debugger) examine(ctx context.Context, cluster *kube.Cluster) error {
 }
 
 func (d *debugger) saveSnapshot(snapshot *diagnose.Snapshot) error {
+	if d.save == "" {
+		return nil
+	}
 	text, err := diagnose.Encode(snapshot)
 	if err == nil {
 		err = os.WriteFile(d.save, text, 0o600)
 	}
-	if err == nil {
-		d.ui.Noticef("Saved the snapshot to %s.", d.save)
+	if err != nil {
+		return fmt.Errorf("--save: %w", err)
 	}
-	return err
+	d.ui.Noticef("Saved the snapshot to %s.", d.save)
+	return nil
 }
 
 // conclude prints the report, and lets the exit code follow it.

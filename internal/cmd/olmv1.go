@@ -21,7 +21,9 @@ func newOLMv1(env *env) *cobra.Command {
 func addV1Commands(parent *cobra.Command, env *env) {
 	addGroup(parent, "Change")
 
-	addGroup(parent, "Inspect")
+	addGroup(parent, "Inspect",
+		newV1Debug(env),
+	)
 
 	addGroup(parent, "Browse",
 		newV1ListAvailable(env),
@@ -31,13 +33,21 @@ func addV1Commands(parent *cobra.Command, env *env) {
 	)
 
 	addGroup(parent, "In kubectl's words",
-		verb("get", "List extensions or catalogs"),
+		verb("get", "List extensions or catalogs",
+			newV1GetCatalog(env),
+		),
 
-		verb("create", "Create a catalog, or an operator's custom resource"),
+		verb("create", "Create a catalog, or an operator's custom resource",
+			newV1CreateCatalog(env),
+		),
 
-		verb("update", "Change an extension or a catalog"),
+		verb("update", "Change an extension or a catalog",
+			newV1UpdateCatalog(env),
+		),
 
-		verb("delete", "Delete extensions or catalogs"),
+		verb("delete", "Delete extensions or catalogs",
+			newV1DeleteCatalog(env),
+		),
 	)
 }
 

@@ -19,6 +19,8 @@ import (
 type Chain struct {
 	Package   string `json:"package"`
 	Namespace string `json:"namespace"`
+	// Extension names the ClusterExtension, under OLM v1.
+	Extension string `json:"extension,omitempty"`
 	// Sound is set when the operator runs and no link is broken.
 	Sound bool   `json:"sound"`
 	Links []Link `json:"links"`
@@ -44,26 +46,35 @@ const (
 )
 
 func (s *Snapshot) chainOf(operator olm.Operator, blamed sets.Set[kube.Ref]) Chain {
-	deployments := s.deploymentsOf(operator)
-	var pods []*corev1.Pod
-	for _, deployment := range deployments {
-		pods = append(pods, podsOf(deployment, s.Pods)...)
-	}
-	links := slices.Concat(
+	links := blame(slices.Concat(
 		s.orNone(v1alpha1.CatalogSourceKind, s.catalogLinks(operator.Subscription())),
 		s.orNone(v1alpha1.SubscriptionKind, mapped(operator.Subscriptions, subscriptionLink)),
 		s.orNone(v1alpha1.InstallPlanKind, s.planLinks(operator.Subscription()), InputPlans),
 		s.orNone(v1alpha1.ClusterServiceVersionKind, mapped(operator.CSVs, csvLink), InputCSVs),
+		s.workloadLinks(s.deploymentsOf(operator)),
+	), blamed)
+	sound := operator.Running() && !slices.ContainsFunc(links, func(link Link) bool { return link.Health == Broken })
+	return Chain{Package: operator.Package, Namespace: s.Name, Sound: sound, Links: links}
+}
+
+func (s *Snapshot) workloadLinks(deployments []*appsv1.Deployment) []Link {
+	var pods []*corev1.Pod
+	for _, deployment := range deployments {
+		pods = append(pods, podsOf(deployment, s.Pods)...)
+	}
+	return slices.Concat(
 		s.orNone("Deployment", mapped(deployments, deploymentLink), InputCSVs, InputDeployments),
 		s.orNone("Pod", mapped(pods, podLink), InputCSVs, InputDeployments, InputPods),
 	)
+}
+
+func blame(links []Link, blamed sets.Set[kube.Ref]) []Link {
 	for i, link := range links {
 		if link.Object.Name != "" && blamed.Has(link.Object) {
 			links[i].Health = Broken
 		}
 	}
-	sound := operator.Running() && !slices.ContainsFunc(links, func(link Link) bool { return link.Health == Broken })
-	return Chain{Package: operator.Package, Namespace: s.Name, Sound: sound, Links: links}
+	return links
 }
 
 func (s *Snapshot) orNone(kind string, links []Link, inputs ...Input) []Link {

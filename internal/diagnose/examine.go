@@ -23,7 +23,7 @@ type Diagnosis struct {
 	Findings []Finding
 }
 
-// Examine diagnoses some packages, or all that a snapshot holds.
+// Examine diagnoses some packages, or all that a snapshot holds. Narrow one of OLM v1 with Around instead.
 func Examine(snapshot *Snapshot, packages ...string) Diagnosis {
 	namespaces := snapshot.split()
 	findings := Run(snapshot)
@@ -48,6 +48,9 @@ func Examine(snapshot *Snapshot, packages ...string) Diagnosis {
 
 	blamed := report.blamed()
 	for _, namespace := range namespaces {
+		if namespace.extension != nil {
+			report.Chains = append(report.Chains, namespace.extensionChain(blamed))
+		}
 		for _, operator := range namespace.operators {
 			if len(packages) == 0 || slices.Contains(packages, operator.Package) {
 				report.Chains = append(report.Chains, namespace.chainOf(operator, blamed))

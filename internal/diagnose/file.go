@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -16,6 +18,8 @@ const (
 	fileFormat = "kubectl-operator-snapshot"
 	// fileVersion rises only when an older plugin would misread a file. Every earlier version stays readable.
 	fileVersion = 1
+	// deepestNesting is ten times what Encode writes.
+	deepestNesting = 100
 )
 
 type fileHeader struct {
@@ -45,11 +49,41 @@ func Decode(text []byte) (*Snapshot, error) {
 	case header.Version < 1:
 		return nil, damaged(errors.New("it has no format version"))
 	}
+	if err := checkBounds(text); err != nil {
+		return nil, damaged(err)
+	}
 	snapshot := &Snapshot{}
 	if err := cmp.Or(json.Unmarshal(text, snapshot), snapshot.validate()); err != nil {
 		return nil, damaged(err)
 	}
 	return snapshot, nil
+}
+
+// vanishing matches a number such as 1e-30000000, which takes minutes to round as a quantity.
+var vanishing = regexp.MustCompile(`[":]\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}`)
+
+// checkBounds takes valid JSON.
+func checkBounds(text []byte) error {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == ']' || c == '}':
+			depth--
+		case c == '[' || c == '{':
+			if depth++; depth > deepestNesting {
+				return fmt.Errorf("it is nested more than %d levels deep", deepestNesting)
+			}
+		}
+	}
+	if vanishing.Match(text) {
+		return errors.New("it holds a number that is too close to zero")
+	}
+	return nil
 }
 
 func damaged(cause error) error {
@@ -63,7 +97,8 @@ func (s *Snapshot) validate() error {
 		return errors.New("it does not say when it was taken")
 	case hasNull(s.Subscriptions) || hasNull(s.InstallPlans) || hasNull(s.CSVs) || hasNull(s.Groups) || hasNull(s.OtherGroups) ||
 		hasNull(s.Conditions) || hasNull(s.UnpackJobs) || hasNull(s.Deployments) || hasNull(s.OLM.Deployments) ||
-		hasNull(slices.Concat(s.Pods, s.CatalogPods, s.UnpackPods, s.OLM.Pods)) || hasNull(s.TerminatingNamespaces) || hasNull(s.TerminatingCRDs):
+		hasNull(slices.Concat(s.Pods, s.CatalogPods, s.UnpackPods, s.OLM.Pods)) || hasNull(s.TerminatingNamespaces) || hasNull(s.TerminatingCRDs) ||
+		(s.V1 != nil && (hasNull(s.V1.Extensions) || hasNull(s.V1.Catalogs))):
 		return errors.New("a list of objects holds null")
 	case slices.ContainsFunc(s.Subscriptions, func(sub *v1alpha1.Subscription) bool { return sub.Spec == nil }):
 		return errors.New("a Subscription has no spec")

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"os"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -37,8 +38,15 @@ var _ = Describe("A snapshot file", func() {
 		Entry("without a time", `{"format": "kubectl-operator-snapshot", "version": 1}`, "when it was taken"),
 		Entry("with a wrong type", header+`, "pods": 7}`, "damaged"),
 		Entry("with a null object", header+`, "csvs": [null]}`, "holds null"),
+		Entry("with a null extension", header+`, "olmv1": {"extensions": [null]}}`, "holds null"),
+		Entry("too deep", header+`, "new": `+strings.Repeat("[", 100)+strings.Repeat("]", 100)+"}", "more than 100 levels"),
+		Entry("with a quantity that takes minutes to round", header+`, "pods": [{"spec": {"overhead": {"cpu": "1e-300000000"}}}]}`, "too close to zero"),
 		Entry("with half a Subscription", header+`, "subscriptions": [{}]}`, "has no spec"),
 	)
+
+	It("is not too deep for brackets in a message", func() {
+		Expect(Decode([]byte(header + `, "unread": {"Pods": "\"` + strings.Repeat("[", 200) + `"}}`))).NotTo(BeNil())
+	})
 
 	It("holds no environment values, wherever they hide", func() {
 		const secret = "hunter2"

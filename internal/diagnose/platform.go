@@ -25,9 +25,12 @@ var olmAbsent = Rule{
 		if !s.OLM.Absent {
 			return nil
 		}
-		return about(kube.Ref{Kind: "CustomResourceDefinition", Name: "subscriptions.operators.coreos.com"}, "OLM v0 is not installed").
-			because("the cluster does not serve "+v1alpha1.SchemeGroupVersion.String()).
-			try("Install OLM, or choose another cluster with --context.", advice.Kubectl("config", "get-contexts"))
+		finding := about(kube.Ref{Kind: "CustomResourceDefinition", Name: "subscriptions.operators.coreos.com"}, "OLM v0 is not installed").
+			because("the cluster does not serve " + v1alpha1.SchemeGroupVersion.String())
+		if s.OLM.HasV1 {
+			return finding.try("The cluster has OLM v1. Examine that.", v1Command("debug"))
+		}
+		return finding.try("Install OLM, or choose another cluster with --context.", advice.Kubectl("config", "get-contexts"))
 	}),
 }
 

@@ -32,6 +32,7 @@ type fault struct {
 
 var faults = []fault{
 	{"error olm-absent", "not installed", func(w *world) { *w.Snapshot = Snapshot{Taken: noon, OLM: Platform{Absent: true}} }},
+	{"error olm-absent", "olmv1 debug", func(w *world) { *w.Snapshot = Snapshot{Taken: noon, OLM: Platform{Absent: true, HasV1: true}} }},
 	{"error olm-down", "scaled to zero", func(w *world) {
 		w.OLM.Deployments[0].Spec.Replicas, w.OLM.Deployments[0].Status.AvailableReplicas = new(int32(0)), 0
 		w.subscribe("new").Status.LastUpdated = metav1.Time{}

@@ -64,6 +64,8 @@ type Snapshot struct {
 // Platform is OLM itself.
 type Platform struct {
 	Absent bool `json:"absent,omitempty"`
+	// HasV1 is set when OLM v0 is absent, and OLM v1 is there instead.
+	HasV1 bool `json:"hasV1,omitempty"`
 	// GlobalNamespace holds the catalogs that all namespaces see. It is empty if unknown.
 	GlobalNamespace string               `json:"globalNamespace,omitempty"`
 	OpenShift       string               `json:"openShiftVersion,omitempty"`

@@ -26,10 +26,10 @@ const readLimit = time.Minute
 // the number of requests does not depend on the number of operators. Only
 // Subscriptions must be readable: any other gap is recorded in the snapshot.
 func Take(ctx context.Context, c client.Client, namespace string) (*Snapshot, error) {
-	snapshot := &Snapshot{Taken: time.Now().UTC().Truncate(time.Second), Namespace: olm.Namespace{Name: namespace}, Unread: map[Input]string{}}
+	snapshot := newSnapshot(namespace)
 	subscriptions, err := kube.List[v1alpha1.Subscription](ctx, c, client.InNamespace(namespace))
 	if kube.IsNotServed(err) {
-		snapshot.OLM.Absent = true
+		snapshot.OLM.Absent, snapshot.OLM.HasV1 = true, servesV1(ctx, c)
 		return snapshot, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("list Subscriptions: %w", err)
@@ -43,6 +43,10 @@ func Take(ctx context.Context, c client.Client, namespace string) (*Snapshot, er
 		t.reading.Wait()
 	}
 	return snapshot, context.Cause(ctx)
+}
+
+func newSnapshot(namespace string) *Snapshot {
+	return &Snapshot{Taken: time.Now().UTC().Truncate(time.Second), Namespace: olm.Namespace{Name: namespace}, Unread: map[Input]string{}}
 }
 
 // A taker fills a snapshot. Its reads run side by side, each into a field of its own.

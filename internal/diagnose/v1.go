@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
@@ -39,6 +40,19 @@ func OfExtension(extension *ocv1.ClusterExtension, catalogs []*ocv1.ClusterCatal
 // OfCatalog returns what keeps a catalog from serving what its present spec asks.
 func OfCatalog(catalog *ocv1.ClusterCatalog) []Finding {
 	return Run(&Snapshot{V1: &V1{Catalogs: []*ocv1.ClusterCatalog{catalog}}}, StageCatalog, StageRemoval)
+}
+
+// Around returns a snapshot of OLM v1 with only some of its extensions, their Deployments and the catalogs that they select.
+func (s *Snapshot) Around(extensions []*ocv1.ClusterExtension) *Snapshot {
+	names, selected := sets.New[string](), sets.New[*ocv1.ClusterCatalog]()
+	for _, extension := range extensions {
+		names.Insert(extension.Name)
+		selected.Insert(s.V1.catalogsOf(extension)...)
+	}
+	part := *s
+	part.V1 = &V1{Extensions: extensions, Catalogs: only(s.V1.Catalogs, selected.Has), MissingNamespaces: s.V1.MissingNamespaces}
+	part.Deployments = only(s.Deployments, func(d *appsv1.Deployment) bool { return names.Has(d.Labels[olm.ExtensionNameLabel]) })
+	return &part
 }
 
 // splitExtensions returns a snapshot of each extension, named after its namespace.

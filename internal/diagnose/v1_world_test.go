@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -72,4 +74,20 @@ func (w *v1World) failCatalog(status metav1.ConditionStatus, message string) {
 	w.catalog.Status = ocv1.ClusterCatalogStatus{Conditions: []metav1.Condition{
 		{Type: ocv1.TypeProgressing, Status: status, Reason: ocv1.ReasonRetrying, Message: message, ObservedGeneration: 1},
 	}}
+}
+
+// file returns the world as debug --save would write it.
+func (w *v1World) file() []byte {
+	s := *w.Snapshot
+	s.V1 = &V1{Extensions: mapped(s.V1.Extensions, trimExtension), Catalogs: mapped(s.V1.Catalogs, trimClusterCatalog), MissingNamespaces: s.V1.MissingNamespaces}
+	s.Deployments, s.Pods = mapped(s.Deployments, trimDeployment), mapped(s.Pods, trimPod)
+	text, _ := Encode(&s) // A failure leaves nothing that Decode accepts.
+	return text
+}
+
+func (w *v1World) examine() Diagnosis {
+	GinkgoHelper()
+	read, err := Decode(w.file())
+	Expect(err).NotTo(HaveOccurred())
+	return Examine(read)
 }

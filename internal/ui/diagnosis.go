@@ -56,7 +56,11 @@ func (p pen) chains(chains []diagnose.Chain, brief bool) []string {
 	var healthy strings.Builder
 	var paragraphs []string
 	for _, chain := range chains {
-		title := p.colour.bold(Line(chain.Package)) + " in namespace " + Line(chain.Namespace) + "\n"
+		title := p.colour.bold(Line(chain.Package))
+		if chain.Extension != "" && chain.Extension != chain.Package {
+			title += " as extension " + Line(chain.Extension)
+		}
+		title += " in namespace " + Line(chain.Namespace) + "\n"
 		if brief && chain.Sound {
 			healthy.WriteString(p.mark(diagnose.Healthy) + " " + title)
 		} else {
@@ -77,7 +81,7 @@ func (p pen) links(chain diagnose.Chain) string {
 		if kind == v1alpha1.ClusterServiceVersionKind {
 			kind = "CSV"
 		}
-		if name != "" && link.Object.Namespace != chain.Namespace {
+		if link.Object.Namespace != "" && link.Object.Namespace != chain.Namespace {
 			name = link.Object.Namespace + "/" + name
 		}
 		fmt.Fprintf(writer, "%s\t%s\t%s\n", Line(kind), Line(cmp.Or(name, "-")), Line(link.State))

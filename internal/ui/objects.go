@@ -46,6 +46,15 @@ func (u *UI) Manifests(format Format, manifests []client.Object) error {
 	return nil
 }
 
+// Manifest is Manifests for one object, without the List.
+func (u *UI) Manifest(format Format, manifest client.Object) error {
+	object, err := tidy(manifest)
+	if err != nil {
+		return err
+	}
+	return u.Document(format, object)
+}
+
 func tidy(manifest client.Object) (*unstructured.Unstructured, error) {
 	if untyped, ok := manifest.(*unstructured.Unstructured); ok {
 		return untyped, nil

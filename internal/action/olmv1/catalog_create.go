@@ -1,0 +1,67 @@
+package olmv1
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// PlanCreateCatalog plans a new ClusterCatalog, or the wait for one that an earlier run created.
+func PlanCreateCatalog(ctx context.Context, cluster *kube.Cluster, request CatalogRequest) (*plan.Plan, error) {
+	settings, err := request.over(catalogSettings{})
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := settings.onto(kube.Blank(CatalogKind))
+	if err != nil {
+		return nil, err
+	}
+	manifest.SetName(request.Name)
+	p := &plan.Plan{Summary: fmt.Sprintf("Create catalog %s from %s", request.Name, request.Image), Manifests: []client.Object{manifest}}
+
+	outcome := "unchanged"
+	switch existing, err := catalogNamed(ctx, cluster, request.Name); {
+	case errors.Is(err, errCatalogMissing):
+		p.Add(catalogCreation(cluster, manifest))
+		outcome = "created"
+	case err != nil:
+		return nil, err
+	default:
+		if err := request.requireLike(existing); err != nil {
+			return nil, err
+		}
+	}
+	catalogConclusion(p, cluster, request.Name, request.Wait, outcome)
+	return p, nil
+}
+
+// requireLike refuses a catalog that departs from what was asked for in so many words.
+func (r CatalogRequest) requireLike(existing StoredCatalog) error {
+	before, after, err := r.change(existing)
+	if changes := before.changesTo(after); err == nil && len(changes) > 0 {
+		return advice.Errorf("there already is a different catalog %s", r.Name).Detail(changes...).
+			Try("Choose another name, or update that one.", advice.Plugin("olmv1", "update", "catalog", r.Name, "--image", r.Image))
+	}
+	return err
+}
+
+// catalogCreation is plan.Create without its result line, which must wait until the catalog works.
+func catalogCreation(cluster *kube.Cluster, manifest *unstructured.Unstructured) plan.Step {
+	step := plan.Create(cluster, manifest, nil)
+	step.Do = func(ctx context.Context, run *plan.Run) error {
+		created := manifest.DeepCopy()
+		if err := cluster.Create(ctx, created, client.FieldValidation("Strict")); err != nil {
+			return fmt.Errorf("create %s: %w", step.Object, err)
+		}
+		run.OnFailure("remove "+step.Object.String(), func(ctx context.Context) error { return catalogRemoval(ctx, run, cluster, created, true) })
+		return nil
+	}
+	return step
+}

@@ -1,0 +1,72 @@
+package olmv1
+
+import (
+	"context"
+	"fmt"
+
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// catalogConclusion ends a plan with the wait for catalogd, if that is wanted, and then with the result line.
+func catalogConclusion(p *plan.Plan, cluster *kube.Cluster, name string, wait bool, outcome string) {
+	switch {
+	case wait:
+		p.Add(plan.Step{
+			Verb: plan.VerbWait, Description: fmt.Sprintf("Wait until catalogd has taken up catalog %s", name),
+			Do: func(ctx context.Context, run *plan.Run) error { return catalogWait(ctx, run, cluster, name) },
+		})
+	case len(p.Steps) == 0:
+		p.Add(plan.Step{Verb: plan.VerbWait, Description: fmt.Sprintf("Leave catalog %s as it is", name), Do: func(context.Context, *plan.Run) error { return nil }})
+	}
+	catalogResult(p, name, outcome)
+}
+
+// catalogResult has the last step so far report a result line, and a dry run its likeness.
+func catalogResult(p *plan.Plan, name, outcome string) {
+	line := fmt.Sprintf("catalog %q %s", name, outcome)
+	p.Rehearsed = append(p.Rehearsed, line+" (dry run)")
+	p.Finish(func(_ context.Context, run *plan.Run) error {
+		run.Result(line)
+		return nil
+	})
+}
+
+func catalogWait(ctx context.Context, run *plan.Run, cluster *kube.Cluster, name string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	watcher := kube.NewWatcher(ctx, cluster)
+	catalogs := kube.Watch[ocv1.ClusterCatalog](watcher, client.MatchingFields{"metadata.name": name})
+	if err := watcher.Sync(); err != nil {
+		return err
+	}
+	return run.Await(ctx, watcher.Changed(), func() (plan.Progress, error) {
+		found := catalogs.Items()
+		switch {
+		case catalogs.Err() != nil:
+			return plan.Progress{}, catalogs.Err()
+		case len(found) == 0 || found[0].DeletionTimestamp != nil:
+			return plan.Progress{}, fmt.Errorf("something else has deleted catalog %s", name)
+		default:
+			return catalogProgress(found[0]), nil
+		}
+	})
+}
+
+// catalogProgress goes by the present generation, since Serving stays True for earlier content.
+func catalogProgress(c *ocv1.ClusterCatalog) plan.Progress {
+	serving, progressing := olm.Current(c, c.Status.Conditions, ocv1.TypeServing), olm.Current(c, c.Status.Conditions, ocv1.TypeProgressing)
+	if !olm.IsEnabled(c) {
+		return plan.Progress{Done: serving != nil && serving.Status == metav1.ConditionFalse, Blocker: "catalogd to stop serving it"}
+	}
+	return plan.Progress{
+		Done:    serving != nil && serving.Status == metav1.ConditionTrue && progressing != nil && progressing.Reason == ocv1.ReasonSucceeded,
+		Blocker: "catalogd to serve it", Faults: diagnose.OfCatalog(c),
+	}
+}
