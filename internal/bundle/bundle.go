@@ -9,6 +9,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 )
 
@@ -20,15 +21,35 @@ type Bundle struct {
 	// fields; Kind tells them apart.
 	Roles    []*rbacv1.Role
 	Bindings []*rbacv1.RoleBinding
+	// Shipped names every manifest but the CSV.
+	Shipped []Object
+}
+
+// Object is the identity of a manifest, or of something that OLM makes from one.
+type Object struct {
+	Kind schema.GroupVersionKind
+	// Namespace is empty until OLM has chosen one.
+	Namespace, Name string
+	// Aggregates is set for a ClusterRole that collects the rules of others.
+	Aggregates bool
+}
+
+type header struct {
+	metav1.TypeMeta
+	Metadata        struct{ Name string }   `json:"metadata"`
+	AggregationRule *rbacv1.AggregationRule `json:"aggregationRule"`
 }
 
 // Parse reads manifests in YAML or JSON. Like OLM, it passes over files that are no manifests.
 func Parse(manifests [][]byte) (*Bundle, error) {
 	bundle := &Bundle{}
 	for _, manifest := range manifests {
-		var header metav1.TypeMeta
+		var header header
 		if yaml.Unmarshal(manifest, &header) != nil {
 			continue
+		}
+		if header.Kind != "" && header.Kind != v1alpha1.ClusterServiceVersionKind {
+			bundle.Shipped = append(bundle.Shipped, Object{Kind: header.GroupVersionKind(), Name: header.Metadata.Name, Aggregates: header.AggregationRule != nil})
 		}
 		var err error
 		switch header.Kind {

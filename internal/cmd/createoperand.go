@@ -13,7 +13,17 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
+// An operandMaker is what "create operand" needs of a version of OLM.
+type operandMaker struct {
+	examples func(ctx context.Context, cluster *kube.Cluster, pkg string) ([]operand.Example, error)
+	plan     func(ctx context.Context, cluster *kube.Cluster, pkg string, recipe operand.Recipe) (*plan.Plan, error)
+}
+
 func newCreateOperand(env *env) *cobra.Command {
+	return createOperandWith(env, operandMaker{examples: olmv0.ListExamples, plan: olmv0.PlanCreateOperand})
+}
+
+func createOperandWith(env *env, maker operandMaker) *cobra.Command {
 	var recipe operand.Recipe
 	var file string
 	change := change{failure: "failed to create operand", declarative: true}
@@ -42,10 +52,10 @@ types of the CRD's schema. -n may name any namespace that the operator watches.`
 				}
 			}
 			if recipe.Kind == "" && recipe.Name == "" && file == "" && len(recipe.Settings) == 0 {
-				return listExamples(cmd, env, args[0], ui.Output{Format: change.format})
+				return maker.listExamples(cmd, env, args[0], ui.Output{Format: change.format})
 			}
 			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv0.PlanCreateOperand(ctx, cluster, args[0], recipe)
+				return maker.plan(ctx, cluster, args[0], recipe)
 			})
 		},
 	}
@@ -57,10 +67,10 @@ types of the CRD's schema. -n may name any namespace that the operator watches.`
 	return cmd
 }
 
-func listExamples(cmd *cobra.Command, env *env, pkg string, output ui.Output) error {
+func (m operandMaker) listExamples(cmd *cobra.Command, env *env, pkg string, output ui.Output) error {
 	type row = operand.Example
 	return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
-		examples, err := olmv0.ListExamples(ctx, cluster, pkg)
+		examples, err := m.examples(ctx, cluster, pkg)
 		if err != nil {
 			return err
 		}

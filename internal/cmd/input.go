@@ -45,16 +45,24 @@ func readConfig(cmd *cobra.Command, env *env, path string) (v1alpha1.Subscriptio
 	if path == "" {
 		return v1alpha1.SubscriptionConfig{}, nil
 	}
-	text, err := readInput(cmd, path)
+	text, err := readConfigFile(cmd, env, path)
 	if err != nil {
-		return v1alpha1.SubscriptionConfig{}, fmt.Errorf("--config-file: %w", err)
-	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		env.ui.Note(check.Warnf("config", "--config-file %s is empty, so it sets nothing", path))
+		return v1alpha1.SubscriptionConfig{}, err
 	}
 	config, err := olmv0.ParseConfig(text)
 	if err != nil {
 		return config, fmt.Errorf("--config-file %s: %w", path, err)
 	}
 	return config, nil
+}
+
+func readConfigFile(cmd *cobra.Command, env *env, path string) ([]byte, error) {
+	text, err := readInput(cmd, path)
+	if err != nil {
+		return nil, fmt.Errorf("--config-file: %w", err)
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		env.ui.Note(check.Warnf("config", "--config-file %s is empty, so it sets nothing", path))
+	}
+	return text, nil
 }

@@ -7,11 +7,20 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
+type operandFinder func(ctx context.Context, cluster *kube.Cluster, pkg string) ([]*unstructured.Unstructured, []check.Finding, error)
+
 func newListOperands(env *env) *cobra.Command {
+	return listOperandsWith(env, func(ctx context.Context, cluster *kube.Cluster, pkg string) ([]*unstructured.Unstructured, []check.Finding, error) {
+		return olmv0.ListOperands(ctx, cluster, cluster.Namespace, pkg)
+	})
+}
+
+func listOperandsWith(env *env, find operandFinder) *cobra.Command {
 	type row = *unstructured.Unstructured
 	var output ui.Output
 
@@ -23,7 +32,7 @@ func newListOperands(env *env) *cobra.Command {
 		Args: positional("PACKAGE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
-				operands, findings, err := olmv0.ListOperands(ctx, cluster, cluster.Namespace, args[0])
+				operands, findings, err := find(ctx, cluster, args[0])
 				if err != nil {
 					return err
 				}

@@ -16,6 +16,12 @@ const (
 	ExtensionNameLabel = "olm.operatorframework.io/owner-name"
 )
 
+// Annotations by which Helm, inside OLM v1, knows an object for an extension's own.
+const (
+	ReleaseNameAnnotation      = "meta.helm.sh/release-name"
+	ReleaseNamespaceAnnotation = "meta.helm.sh/release-namespace"
+)
+
 // OwnedBy returns the labels of what OLM v1 has applied for a ClusterExtension.
 func OwnedBy(extension string) labels.Set {
 	return labels.Set{ExtensionKindLabel: ocv1.ClusterExtensionKind, ExtensionNameLabel: extension}

@@ -30,6 +30,16 @@ const (
 	NudgeAnnotation = "kubectl-operator.github.io/nudge"
 )
 
+// Marks that the plugin writes for ClusterExtensions. They outlive a release too.
+const (
+	// IntendedVersionAnnotation holds, as JSON, the range to restore on an extension that is pinned to a hop.
+	IntendedVersionAnnotation = "kubectl-operator.github.io/intended-version"
+	// InstallerLabel holds the name of the extension that an account, a role or a binding was generated for.
+	InstallerLabel = "kubectl-operator.github.io/installer-for"
+	// KeepCRDsFinalizer holds a deleted extension until it no longer owns its CRDs.
+	KeepCRDsFinalizer = "kubectl-operator.github.io/keep-crds"
+)
+
 // OperatorName returns the name of a package's cluster-scoped Operator object.
 func OperatorName(pkg, namespace string) string { return pkg + "." + namespace }
 

@@ -92,6 +92,38 @@ func (p *Plan) Finish(then func(context.Context, *Run) error) {
 	}
 }
 
+// Conclude has the steps so far end with these result lines, and a dry run print them as rehearsed.
+func (p *Plan) Conclude(lines ...string) {
+	if len(p.Steps) == 0 {
+		p.Add(Step{Verb: VerbWait, Description: "Nothing to do", Do: func(context.Context, *Run) error { return nil }})
+	}
+	for _, line := range lines {
+		p.Rehearsef("%s", line)
+	}
+	p.Finish(func(_ context.Context, run *Run) error {
+		for _, line := range lines {
+			run.Result(line)
+		}
+		return nil
+	})
+}
+
+// Quiet returns the step without its own result lines.
+func (s Step) Quiet() Step {
+	do := s.Do
+	s.Do = func(ctx context.Context, run *Run) error {
+		loud := run.Reporter
+		defer func() { run.Reporter = loud }()
+		run.Reporter = quiet{loud}
+		return do(ctx, run)
+	}
+	return s
+}
+
+type quiet struct{ Reporter }
+
+func (quiet) Result(string) {}
+
 // Provided returns the step with a last check before it, for what may have changed since planning.
 func (s Step) Provided(guard func(context.Context) error) Step {
 	do := s.Do

@@ -114,24 +114,6 @@ func unknownPackage(ctx context.Context, reader *catalog.Reader, namespace, pkg 
 	return unknown.Detail(advice.List("catalogs", catalogs)).Try("Look for it by what it does.", advice.Plugin("search", pkg, "-n", namespace))
 }
 
-// deprecations returns the publisher's warnings about a package, a channel and bundles.
-func deprecations(pkg graph.Package, channel graph.Channel, entries ...graph.Entry) []check.Finding {
-	var findings []check.Finding
-	warn := func(what, message string) {
-		if message != "" {
-			finding := check.Warnf(check.CodeDeprecated, "%s is deprecated", what)
-			finding.Evidence = []string{message}
-			findings = append(findings, finding)
-		}
-	}
-	warn("package "+pkg.Name, pkg.Deprecation)
-	warn("channel "+channel.Name, channel.Deprecation)
-	for _, entry := range entries {
-		warn(entry.Name, entry.Deprecation)
-	}
-	return findings
-}
-
 func warnIfUncharted(source *catalog.Catalog) []check.Finding {
 	if source.Uncharted == "" {
 		return nil

@@ -197,7 +197,7 @@ func (in *installation) check(ctx context.Context, scope olm.Scope) error {
 	}
 	shown, err := in.request.SkipPreflight.Judge(append(findings, clashes...))
 	in.plan.Note(slices.Concat(
-		warnIfUncharted(in.choice.catalog), deprecations(in.choice.pkg.Package, in.choice.channel, in.choice.entry), shown,
+		warnIfUncharted(in.choice.catalog), check.Deprecations(in.choice.pkg.Package, in.choice.channel, in.choice.entry), shown,
 		warnOfBystanders(append(waitingNeighbours(in.state, bundle.Package), membersPackages(outcome.moved)...), in.request.Rules))...)
 	return err
 }

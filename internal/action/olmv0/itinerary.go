@@ -187,7 +187,7 @@ func (it *itinerary) checkAhead(ctx context.Context, f *forecaster, pkg *catalog
 	}
 	channel, _ := pkg.Channel(it.goal.channel)
 	target, _ := channel.Entry(it.route.Target().Name)
-	it.findings = append(it.findings, deprecations(pkg.Package, channel, target)...)
+	it.findings = append(it.findings, check.Deprecations(pkg.Package, channel, target)...)
 	if head := pkg.Heads[channel.Name]; head == it.route.Target().Name && it.goal.version.IsZero() && !it.route.Uncharted {
 		it.findings = append(it.findings, newerElsewhere(pkg.Package, channel.Name, it.route.Target(), it.namespace)...)
 	}

@@ -1,0 +1,95 @@
+package olmv1
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// deleteInForeground makes the extension outlast all that it owns, so that its end means theirs.
+func deleteInForeground(ctx context.Context, c client.Client, extension *ocv1.ClusterExtension) error {
+	_, err := plan.Remove(ctx, c, extension.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationForeground))
+	return err
+}
+
+// deleteKeepingCRDs releases the CRDs at the one safe moment: OLM has let go of
+// the extension, so it cannot claim them again, and a finalizer still keeps the
+// garbage collector off. Orphaning instead would race with a pass of OLM's, and
+// leave its Helm release behind to mislead the next install.
+func deleteKeepingCRDs(ctx context.Context, run *plan.Run, cluster *kube.Cluster, extension *ocv1.ClusterExtension) error {
+	finalize := func(change func(client.Object, string) bool) error {
+		_, err := edit(ctx, cluster, extension, func(live *ocv1.ClusterExtension) error {
+			if live.UID == extension.UID {
+				change(live, olm.KeepCRDsFinalizer)
+			}
+			return nil
+		})
+		return client.IgnoreNotFound(err)
+	}
+	if err := finalize(controllerutil.AddFinalizer); err != nil {
+		return err
+	}
+	if _, err := plan.Remove(ctx, cluster, extension.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground)); err != nil {
+		return err
+	}
+	if err := awaitDeleted(ctx, run, cluster, extension, isReleased); err != nil {
+		return err
+	}
+	types, err := typesOf(ctx, cluster, extension.Name)
+	if err != nil {
+		return err
+	}
+	for _, each := range types {
+		if _, err := edit(ctx, cluster, each.CRD, func(crd *apiextensionsv1.CustomResourceDefinition) error {
+			crd.OwnerReferences = slices.DeleteFunc(crd.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == extension.UID })
+			if len(crd.OwnerReferences) > 0 {
+				return fmt.Errorf("a %s owns it too, and would take it along", crd.OwnerReferences[0].Kind)
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	if err := deleteInForeground(ctx, cluster, extension); err != nil {
+		return err
+	}
+	return finalize(controllerutil.RemoveFinalizer)
+}
+
+func isReleased(extension *ocv1.ClusterExtension) bool {
+	return !slices.ContainsFunc(extension.Finalizers, func(name string) bool { return strings.HasPrefix(name, ocv1.GroupVersion.Group+"/") })
+}
+
+// awaitDeleted waits until a deleted extension is gone, or has got far enough.
+func awaitDeleted(ctx context.Context, run *plan.Run, cluster *kube.Cluster, deleted *ocv1.ClusterExtension, farEnough func(*ocv1.ClusterExtension) bool) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	watcher := kube.NewWatcher(ctx, cluster)
+	mirror := kube.Watch[ocv1.ClusterExtension](watcher, client.MatchingFields{"metadata.name": deleted.Name})
+	if err := watcher.Sync(); err != nil {
+		return err
+	}
+	return run.Await(ctx, watcher.Changed(), func() (plan.Progress, error) {
+		for _, extension := range mirror.Items() {
+			switch {
+			case extension.UID != deleted.UID || farEnough(extension):
+			case isReleased(extension):
+				return plan.Progress{Blocker: "the objects of " + extension.Name + " to go"}, nil
+			default:
+				return plan.Progress{Blocker: "OLM to let go of " + extension.Name, Faults: faultsOf(extension, nil, nil, nil)}, nil
+			}
+		}
+		return plan.Progress{Done: true}, mirror.Err()
+	})
+}

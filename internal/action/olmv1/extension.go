@@ -1,0 +1,127 @@
+// Package olmv1 turns requests about OLM v1's extensions and catalogs into
+// plans and answers. Planning only reads the cluster, and nothing here prints.
+package olmv1
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/operand"
+)
+
+// Subject names an extension.
+type Subject struct {
+	Name string
+	// OrPackage lets the name be that of its package too, as in the short commands.
+	OrPackage bool
+}
+
+var errNotInstalled = errors.New("is not installed")
+
+// among returns the extension, or nil if there is none.
+func (s Subject) among(extensions []*ocv1.ClusterExtension) (found *ocv1.ClusterExtension, err error) {
+	var names []string
+	for _, extension := range extensions {
+		if extension.Name == s.Name {
+			return extension, nil
+		}
+		if s.OrPackage && packageOf(extension) == s.Name {
+			found, names = extension, append(names, extension.Name)
+		}
+	}
+	if len(names) > 1 {
+		return nil, advice.Errorf("several extensions install package %q", s.Name).Detail(advice.List("extensions", names)).Try("Name one of them.")
+	}
+	return found, nil
+}
+
+// requireAmong is among for an extension that must exist.
+func (s Subject) requireAmong(extensions []*ocv1.ClusterExtension) (*ocv1.ClusterExtension, error) {
+	found, err := s.among(extensions)
+	if found != nil || err != nil {
+		return found, err
+	}
+	missing := advice.Errorf("extension %q %w", s.Name, errNotInstalled)
+	if i := slices.IndexFunc(extensions, func(e *ocv1.ClusterExtension) bool { return packageOf(e) == s.Name }); i >= 0 {
+		return nil, missing.Detail(fmt.Sprintf("that is the package of extension %q", extensions[i].Name))
+	}
+	names := namesOf(extensions)
+	return nil, missing.Detail(advice.DidYouMean(s.Name, names), advice.List("extensions", names))
+}
+
+func (s Subject) find(ctx context.Context, c client.Client) (*ocv1.ClusterExtension, error) {
+	extensions, err := listExtensions(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return s.requireAmong(extensions)
+}
+
+func listExtensions(ctx context.Context, c client.Client) ([]*ocv1.ClusterExtension, error) {
+	extensions, err := kube.List[ocv1.ClusterExtension](ctx, c)
+	if err != nil {
+		return nil, fmt.Errorf("list ClusterExtensions: %w", err)
+	}
+	return extensions, nil
+}
+
+func namesOf(extensions []*ocv1.ClusterExtension) []string {
+	names := make([]string, len(extensions))
+	for i, extension := range extensions {
+		names[i] = extension.Name
+	}
+	return names
+}
+
+func packageOf(extension *ocv1.ClusterExtension) string { return olm.SourceOf(extension).PackageName }
+
+func ownedBy(extension string) client.ListOption {
+	return client.MatchingLabels(olm.OwnedBy(extension))
+}
+
+// typesOf returns the CRDs that OLM has applied for an extension of that name, present or past.
+func typesOf(ctx context.Context, c client.Client, extension string) ([]operand.Type, error) {
+	crds, err := kube.List[apiextensionsv1.CustomResourceDefinition](ctx, c, ownedBy(extension))
+	if err != nil {
+		return nil, fmt.Errorf("list the CRDs of extension %q: %w", extension, err)
+	}
+	types := make([]operand.Type, len(crds))
+	for i, crd := range crds {
+		types[i] = operand.TypeOf(crd)
+	}
+	return types, nil
+}
+
+// edit patches an object as it is now, so that fields unknown to its Go type survive.
+// It reports whether anything differed.
+func edit[T any, P kube.Object[T]](ctx context.Context, c client.Client, object P, change func(P) error, options ...client.PatchOption) (changed bool, err error) {
+	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		before := P(new(T))
+		if err := c.Get(ctx, client.ObjectKeyFromObject(object), before); err != nil {
+			return err
+		}
+		after := before.DeepCopyObject().(P)
+		if err := change(after); err != nil {
+			return err
+		}
+		if changed = !equality.Semantic.DeepEqual(before, after); !changed {
+			return nil
+		}
+		return c.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), options...)
+	})
+	if err != nil {
+		return false, fmt.Errorf("update %s: %w", kube.RefTo(object), err)
+	}
+	return changed, nil
+}

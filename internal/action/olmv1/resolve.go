@@ -1,0 +1,171 @@
+package olmv1
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// A release is one bundle of one catalog.
+type release struct {
+	graph.Entry
+	offer offer
+}
+
+// resolve returns the bundle that OLM v1 chooses next.
+func (s shelf) resolve(filter graph.Filter, installed graph.Entry) (release, error) {
+	var firsts []release
+	for _, each := range s.offers {
+		if choices := each.Choices(filter, installed); len(choices) > 0 {
+			firsts = append(firsts, release{choices[0], each})
+		}
+	}
+	if len(firsts) == 0 {
+		return release{}, s.noMatch(filter)
+	}
+	return bestOf(firsts)
+}
+
+// bestOf decides between catalogs. OLM v1 does not compare their versions.
+func bestOf(firsts []release) (release, error) {
+	order := func(a, b release) int {
+		return cmp.Or(cmp.Compare(min(len(a.Deprecation), 1), min(len(b.Deprecation), 1)), cmp.Compare(b.offer.priority, a.offer.priority))
+	}
+	best := slices.MinFunc(firsts, order)
+	tied := slices.DeleteFunc(slices.Clone(firsts), func(r release) bool { return order(r, best) != 0 })
+	if len(tied) == 1 {
+		return best, nil
+	}
+	tie := advice.Errorf("several catalogs of priority %d offer package %q, and OLM v1 chooses none of them", best.offer.priority, best.offer.Name)
+	for _, each := range tied {
+		tie.Detail(fmt.Sprintf("%s has %s", each.offer.source, each.Version))
+	}
+	name := best.offer.source.String()
+	return release{}, tie.Try("Choose one, as with --catalog "+name).
+		Try("Or prefer one for everyone.", advice.Plugin("olmv1", "update", "catalog", name, "--priority", fmt.Sprint(int64(best.offer.priority)+1)))
+}
+
+func (s shelf) noMatch(filter graph.Filter) error {
+	var channels, holders []string
+	for _, each := range s.offers {
+		for _, channel := range each.Channels {
+			channels = append(channels, channel.Name)
+			if len(each.Choices(graph.Filter{Channels: []string{channel.Name}, Range: filter.Range}, graph.Entry{})) > 0 {
+				holders = append(holders, channel.Name)
+			}
+		}
+	}
+	channels, holders = sortedSet(channels), sortedSet(holders)
+	for _, wanted := range filter.Channels {
+		if !slices.Contains(channels, wanted) {
+			return advice.Errorf("package %q has no channel %q", s.pkg, wanted).Detail(advice.DidYouMean(wanted, channels), advice.List("channels", channels))
+		}
+	}
+	versions := graph.Versions(s.newestFirst(graph.Filter{Channels: filter.Channels}))
+	failure := advice.Errorf("package %q has no version %q%s", s.pkg, filter.Range, inChannels(filter)).Detail(advice.List("versions", slices.Compact(versions)))
+	if len(filter.Channels) > 0 {
+		failure.Detail(advice.List("channels that have it", holders))
+	}
+	return failure
+}
+
+// newestFirst returns the bundles that a filter admits in any catalog.
+func (s shelf) newestFirst(filter graph.Filter) []graph.Entry {
+	var entries []graph.Entry
+	for _, each := range s.offers {
+		entries = append(entries, each.Choices(filter, graph.Entry{})...)
+	}
+	slices.SortStableFunc(entries, func(a, b graph.Entry) int { return b.Version.Compare(a.Version) })
+	return entries
+}
+
+// route returns the fewest hops to the best bundle that the filter admits and
+// the edges lead to. It has none if that is the installed one, which it also returns.
+func (s shelf) route(filter graph.Filter, installed graph.Entry, avoided ...string) (hops []release, target release, err error) {
+	var targets []release
+	routes := map[*graph.Package]map[string][]graph.Entry{}
+	for _, each := range s.offers {
+		reachable := each.Routes(filter, installed, avoided...)
+		routes[&each.Package.Package] = reachable
+		choices := each.Choices(filter, graph.Entry{})
+		if i := slices.IndexFunc(choices, func(e graph.Entry) bool { return reachable[e.Name] != nil }); i >= 0 {
+			targets = append(targets, release{choices[i], each})
+		}
+	}
+	if len(targets) == 0 {
+		return nil, target, s.noRoute(filter, installed)
+	}
+	if target, err = bestOf(targets); err != nil {
+		return nil, target, err
+	}
+	// At each hop OLM consults all the catalogs again.
+	from := installed
+	for _, hop := range routes[&target.offer.Package.Package][target.Name] {
+		asked := filter
+		if hop.Name != target.Name {
+			asked.Range = graph.Exactly(hop.Version)
+		}
+		chosen, err := s.resolve(asked, from)
+		if err != nil {
+			return nil, target, err
+		}
+		if chosen.Name != hop.Name {
+			return nil, target, advice.Errorf("after %s, OLM v1 would take %s from catalog %s, and not %s", from.Version, chosen.Name, chosen.offer.source, hop.Name).
+				Try("Keep to one catalog, as with --catalog " + target.offer.source.String())
+		}
+		hops, from = append(hops, chosen), hop
+	}
+	return hops, target, nil
+}
+
+// way returns the hops of the route or, if there are none, the one release that is to be installed or to stay.
+func (s shelf) way(filter graph.Filter, installed graph.Entry, avoided ...string) (hops []release, err error) {
+	var target release
+	if installed.Name == "" {
+		target, err = s.resolve(filter, installed)
+	} else {
+		hops, target, err = s.route(filter, installed, avoided...)
+	}
+	if err == nil && len(hops) == 0 {
+		hops = []release{target}
+	}
+	return hops, err
+}
+
+func (s shelf) noRoute(filter graph.Filter, installed graph.Entry) error {
+	wanted := s.newestFirst(filter)
+	if len(wanted) == 0 {
+		return s.noMatch(filter)
+	}
+	const certify = "--upgrade-constraint-policy SelfCertified, on your own authority that it is safe."
+	if wanted[0].Version.LT(installed.Version) {
+		return advice.Errorf("%s is older than the installed %s", wanted[0].Version, installed.Version).Try("To downgrade, add " + certify)
+	}
+	var reachable []semver.Version
+	for _, each := range s.offers {
+		for _, route := range each.Routes(filter, installed) {
+			if len(route) > 0 {
+				reachable = append(reachable, route[len(route)-1].Version)
+			}
+		}
+	}
+	failure := advice.Errorf("no upgrade path leads from %s to %s%s", installed.Version, wanted[0].Version, inChannels(filter))
+	if len(reachable) > 0 {
+		failure.Detail("the newest version within reach is " + slices.MaxFunc(reachable, semver.Version.Compare).String())
+	}
+	return failure.Try("To jump there, add " + certify)
+}
+
+func inChannels(filter graph.Filter) string {
+	if len(filter.Channels) == 0 {
+		return ""
+	}
+	return " " + advice.List("in channels", filter.Channels)
+}
+
+func sortedSet(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }

@@ -1,0 +1,194 @@
+package olmv1
+
+import (
+	"context"
+	"fmt"
+
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/operand"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// UpdateRequest says how an extension is to change.
+type UpdateRequest struct {
+	Subject
+	Settings
+	// Upgrade goes as far as the extension's range allows, and moves a pin to the newest version.
+	Upgrade       bool
+	SkipPreflight check.Overrides
+	Yes, Wait     bool
+}
+
+// An update takes an extension from how it is to how it should be, and is its plan.Mover.
+type update struct {
+	*inspector
+	request UpdateRequest
+	plan    *plan.Plan
+	// live is the extension at planning, and wanted what it is to become.
+	live, wanted *ocv1.ClusterExtension
+
+	// hops ends with the target. Without any, stay is the release that remains, if it is known.
+	hops []*hop
+	stay *hop
+	// installer is nil unless it is a generated one.
+	installer *installer
+	// awaited names the bundles that end the next wait.
+	awaited []string
+}
+
+// PlanUpdate plans a change to an extension, hop by hop where its version changes.
+func PlanUpdate(ctx context.Context, cluster *kube.Cluster, request UpdateRequest) (*plan.Plan, error) {
+	inspector, err := newInspector(ctx, cluster, request.SkipPreflight)
+	if err != nil {
+		return nil, err
+	}
+	defer inspector.close()
+	u := &update{inspector: inspector, request: request, plan: &plan.Plan{}}
+	if err := u.draft(ctx); err != nil {
+		return nil, err
+	}
+	if u.concernsBundle() {
+		if err = u.predict(ctx); isUnreadable(ctx, err) {
+			err = u.proceedBlind(ctx, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	u.planSteps()
+	return u.plan, nil
+}
+
+func (u *update) draft(ctx context.Context) (err error) {
+	if u.live, err = u.request.requireAmong(u.extensions); err != nil {
+		return err
+	}
+	if u.live.DeletionTimestamp != nil {
+		return fmt.Errorf("extension %q is being deleted", u.live.Name)
+	}
+	if err := u.request.fit(u.api); err != nil {
+		return err
+	}
+	u.wanted = u.live.DeepCopy()
+	unpin(u.wanted)
+	if err := u.request.apply(u.wanted); err != nil {
+		return err
+	}
+	if u.installer, err = u.generatedInstaller(ctx, u.live); err != nil || !u.request.configure() {
+		return err
+	}
+	return requireWatched(ctx, u.cluster, u.wanted)
+}
+
+func (u *update) concernsBundle() bool {
+	return u.request.Upgrade || u.request.concernBundle() || isOnItsWay(u.live)
+}
+
+// proceedBlind goes on without the catalogs, which leaves open whether OLM will drop a CRD.
+func (u *update) proceedBlind(ctx context.Context, why error) error {
+	if u.installer != nil || u.movesPin() {
+		return why
+	}
+	u.plan.Note(check.NotRun(why.Error(), check.CodeVersion, check.CodeDependencies, check.CodeInstallMode, check.CodeOperands)...)
+	if u.request.Yes || equality.Semantic.DeepEqual(u.live.Spec.Source, u.wanted.Spec.Source) {
+		return nil
+	}
+	types, err := typesOf(ctx, u.cluster, u.live.Name)
+	if err != nil {
+		return err
+	}
+	operands, err := operand.Find(ctx, u.cluster, operand.Everywhere, types...)
+	if err != nil || len(operands) == 0 {
+		return err
+	}
+	return advice.Errorf("cannot tell whether the update drops a CRD, which would destroy its objects: %w", why).
+		Detail(check.Abridge(operand.Describe(operands))...).Try("Add --yes to take that risk.")
+}
+
+// movesPin reports whether the version is to be the newest that can be reached.
+func (u *update) movesPin() bool {
+	filter, _ := olm.FilterOf(u.wanted)
+	return u.request.Upgrade && u.request.Version == nil && filter.Range.IsPin()
+}
+
+func (u *update) planSteps() {
+	p, name := u.plan, u.live.Name
+	p.Summary = "Update extension " + name
+	p.Manifests = []client.Object{manifestOf(u.wanted)}
+	p.Aftermath = []advice.Fix{debugFix(name)}
+	changes := describeChanges(u.live, u.wanted)
+	if len(changes) > 0 {
+		note := check.Notef(check.CodeVersion, "extension %q changes", name)
+		note.Evidence = changes
+		p.Note(note)
+	}
+	waits := u.request.Wait && u.concernsBundle()
+	if len(u.hops) > 0 {
+		u.planWalk()
+	} else {
+		u.planInPlace(waits)
+	}
+	if last := u.last(); u.installer != nil && last != nil && waits {
+		p.Add(plan.Step{
+			Verb: plan.VerbUpdate, Object: u.installer.ref(), Description: fmt.Sprintf("Limit %s to what %s needs", u.installer.ref(), last.Name),
+			Do: func(ctx context.Context, _ *plan.Run) error { return u.installer.set(ctx, last.needs) },
+		})
+	}
+	result := "updated"
+	if len(u.hops) == 0 && len(changes) == 0 && len(p.Grants) == 0 && !isOnItsWay(u.live) {
+		result, p.Summary = "unchanged", fmt.Sprintf("Extension %s is up to date", name)
+	} else if !u.request.Wait {
+		p.Note(notWaiting(name))
+	}
+	p.Conclude(fmt.Sprintf("extension %q %s", name, result))
+}
+
+func (u *update) last() *hop {
+	if len(u.hops) == 0 {
+		return u.stay
+	}
+	return u.hops[len(u.hops)-1]
+}
+
+func (u *update) planWalk() {
+	p, installed := u.plan, olm.InstalledBundle(u.live)
+	route := plan.Route{Package: packageOf(u.live), From: installed}
+	for _, each := range u.hops {
+		route.Hops = append(route.Hops, each.Entry)
+	}
+	p.Routes, p.Summary = []plan.Route{route}, fmt.Sprintf("Update extension %s to %s", u.live.Name, route.Target().Name)
+	u.awaited = u.namesFrom(0)
+	if u.request.Wait && isOnItsWay(u.live) && olm.SourceOf(u.live).Version == graph.Exactly(installed.Version).String() {
+		// The hop at which an earlier run ended must run before the next one starts.
+		r := &rollout{cluster: u.cluster, subject: Subject{Name: u.live.Name}}
+		p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + installed.Name + " runs", Do: r.await})
+	}
+	p.Add(plan.Walk(route, u, u.request.Wait)...)
+	// If OLM was ahead of the walk, no hop has written the final settings.
+	p.Finish(func(ctx context.Context, _ *plan.Run) error { return u.write(ctx, nil) })
+}
+
+// planInPlace changes an extension whose bundle stays, or that has none yet.
+func (u *update) planInPlace(wait bool) {
+	r := &rollout{cluster: u.cluster, subject: Subject{Name: u.live.Name}}
+	if u.stay != nil {
+		r.accepted = []string{u.stay.Name}
+		u.plan.Add(u.stay.preparations...)
+	}
+	step := u.writeStep("Update " + kube.RefTo(u.live).String())
+	step.Do = func(ctx context.Context, _ *plan.Run) error { return u.write(ctx, nil) }
+	if !equality.Semantic.DeepEqual(u.live, u.wanted) || (wait && !olm.IsApplied(u.live)) {
+		u.plan.Add(step.Committing())
+	}
+	if wait {
+		u.plan.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + r.goal() + " runs", Do: r.await})
+	}
+}

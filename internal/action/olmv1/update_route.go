@@ -1,0 +1,190 @@
+package olmv1
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/bundle"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/operand"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
+)
+
+// A hop is a release on an update's way, with what must happen before OLM may apply it.
+type hop struct {
+	*inspection
+	preparations []plan.Step
+	// needs is what the generated installer must be allowed.
+	needs bundle.Rules
+	// consented holds the operands whose loss the plan has announced.
+	consented []types.UID
+}
+
+// predict finds the way to the target, and what each hop takes.
+func (u *update) predict(ctx context.Context) error {
+	shelf, err := readShelf(ctx, u.catalogd, u.catalogs, u.wanted)
+	if err != nil {
+		return err
+	}
+	filter, err := olm.FilterOf(u.wanted)
+	if err != nil {
+		return err
+	}
+	installed := olm.InstalledBundle(u.live)
+	if u.movesPin() && installed.Name != "" {
+		filter.Range = graph.Range{}
+		_, newest, err := shelf.route(filter, installed)
+		if err != nil {
+			return err
+		}
+		filter.Range = graph.Exactly(newest.Version)
+		u.request.Version = &filter.Range
+		u.wanted.Spec.Source.Catalog.Version = filter.Range.String()
+	}
+	way, err := u.findWay(ctx, shelf, filter, installed)
+	if err != nil {
+		return err
+	}
+	target := way[len(way)-1]
+	u.plan.Note(slices.Concat(deprecations(target.release, filter), unknownChannels(target.release, filter), u.noteBeyond(shelf, filter, target.Entry))...)
+	for _, each := range way {
+		shown, _ := u.overrides.Judge(each.findings)
+		u.plan.Note(shown...)
+		u.hops = append(u.hops, &hop{inspection: each})
+	}
+	if installed.Name != "" && target.Name != installed.Name {
+		if err := u.planLosses(ctx); err != nil {
+			return err
+		}
+		return u.planGrants(ctx, u.hops)
+	}
+	u.stay, u.hops = u.hops[0], nil
+	return u.planGrants(ctx, []*hop{u.stay})
+}
+
+// findWay returns the inspected hops, or else the one release that there is to be.
+// It goes round a release that OLM v1 cannot install, if the edges allow.
+func (u *update) findWay(ctx context.Context, shelf shelf, filter graph.Filter, installed graph.Entry) ([]*inspection, error) {
+	releases, err := shelf.way(filter, installed)
+	if err != nil {
+		return nil, err
+	}
+	target := releases[len(releases)-1].Name
+	for avoided := []string(nil); ; {
+		way, err := u.inspectWay(ctx, releases)
+		if err != nil {
+			return nil, err
+		}
+		last := way[len(way)-1]
+		if !u.rulesOut(last) {
+			return way, nil
+		}
+		avoided = append(avoided, last.Name)
+		if releases, _ = shelf.way(filter, installed, avoided...); last.Name == target || len(releases) == 0 || releases[len(releases)-1].Name != target {
+			return nil, u.refuse(ctx, shelf, last, u.wanted, filter, installed)
+		}
+	}
+}
+
+// inspectWay stops at the first release that is ruled out.
+func (u *update) inspectWay(ctx context.Context, releases []release) (way []*inspection, err error) {
+	for i, each := range releases {
+		found, err := u.inspect(ctx, each, u.wanted)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			found.findings = append(found.findings, found.storedVersions()...)
+		}
+		if way = append(way, found); u.rulesOut(found) {
+			break
+		}
+	}
+	return way, nil
+}
+
+// noteBeyond tells of a newer version than the update ends at.
+func (u *update) noteBeyond(shelf shelf, filter graph.Filter, target graph.Entry) []check.Finding {
+	newest := shelf.newestFirst(graph.Filter{Channels: filter.Channels})[0]
+	switch {
+	case !u.request.Upgrade || newest.Version.LTE(target.Version):
+		return nil
+	case filter.Range.IsZero() || filter.Range.Contains(newest.Version):
+		return []check.Finding{check.Warnf(check.CodeVersion, "OLM v1 does not go on to %s: it is deprecated, or no edge leads there", newest.Version)}
+	default:
+		return []check.Finding{check.Notef(check.CodeVersion, "%s is newer, and outside the version %q", newest.Version, filter.Range)}
+	}
+}
+
+// planLosses announces the objects of each CRD that a hop drops, since OLM deletes such a CRD.
+func (u *update) planLosses(ctx context.Context) error {
+	crds, err := typesOf(ctx, u.cluster, u.live.Name)
+	if err != nil {
+		return err
+	}
+	running, err := isRunning(ctx, u.cluster, u.live)
+	if err != nil {
+		return err
+	}
+	for _, each := range u.hops {
+		for _, dropped := range each.drops(crds) {
+			operands, err := operand.Find(ctx, u.cluster, operand.Everywhere, dropped)
+			if err != nil {
+				return fmt.Errorf("%s drops a CRD, whose objects cannot be seen: %w", each.Name, err)
+			}
+			finding := check.Warnf(check.CodeOperands, "%s no longer has CRD %s, so OLM deletes it with its %s", each.Name, dropped.Name, advice.Count(len(operands), "object"))
+			if len(operands) == 0 {
+				finding = check.Notef(check.CodeOperands, "%s no longer has CRD %s, which is empty, so OLM deletes it", each.Name, dropped.Name)
+			}
+			u.plan.Note(finding)
+			u.plan.Destroy(operands)
+			for _, object := range operands {
+				each.consented = append(each.consented, object.GetUID())
+			}
+			// Without the manifests the CRD may yet stay, so its objects are left to OLM.
+			if each.manifests != nil {
+				each.preparations = append(each.preparations, plan.DeleteOperands(u.cluster, u.live.Name, operands, plan.Caretaker{Installed: true, Running: running})...)
+			}
+		}
+		crds = slices.DeleteFunc(crds, func(t operand.Type) bool { return !each.keeps(t) })
+	}
+	return nil
+}
+
+// drops returns the CRDs that would go. Helm spares those that it does not own.
+func (h *hop) drops(crds []operand.Type) []operand.Type {
+	return slices.DeleteFunc(slices.Clone(crds), func(t operand.Type) bool { return h.keeps(t) || len(t.CRD.OwnerReferences) == 0 })
+}
+
+// planGrants extends the installer just before each hop, so that OLM cannot run ahead.
+func (u *update) planGrants(ctx context.Context, hops []*hop) error {
+	if u.installer == nil {
+		return nil
+	}
+	held, err := u.installer.rules(ctx)
+	if err != nil {
+		return err
+	}
+	all := bundle.Rules{}
+	for _, each := range hops {
+		if each.needs, err = u.installer.needs(each.inspection, u.wanted); err != nil {
+			return err
+		}
+		all = all.With(each.needs)
+	}
+	if u.plan.Grants, err = u.installer.grants(ctx, held, all); err != nil {
+		return err
+	}
+	for _, each := range hops {
+		if each != u.stay || len(u.plan.Grants) > 0 || !olm.IsApplied(u.live) {
+			each.preparations = append(each.preparations, u.installer.extend(each.needs, each.Name).Committing())
+		}
+	}
+	return nil
+}
