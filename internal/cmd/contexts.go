@@ -94,7 +94,7 @@ func askAll[T any](cmd *cobra.Command, env *env, names []string, merger ui.Merge
 	crowd, answers := kube.NewCrowd(), make(chan answer[T], len(names))
 	for order, name := range names {
 		go func() {
-			value, err := askOne(ctx, env.forContext(name), crowd, ask)
+			value, err := askOne(ctx, cmd, env.forContext(name), crowd, ask)
 			answers <- answer[T]{Part: ui.Part[T]{Context: name, Value: value}, order: order, err: err}
 		}()
 	}
@@ -131,10 +131,10 @@ func (e *env) forContext(name string) *env {
 	return &env{ui: screen, connection: connection, timeout: e.timeout}
 }
 
-func askOne[T any](ctx context.Context, env *env, crowd kube.Crowd, ask query[T]) (value T, err error) {
+func askOne[T any](ctx context.Context, cmd *cobra.Command, env *env, crowd kube.Crowd, ask query[T]) (value T, err error) {
 	err = crowd.Visit(ctx, env.connection, func(cluster *kube.Cluster) (err error) {
 		value, err = ask(ctx, env.ui, cluster)
-		return explainAccess(ctx, err, cluster)
+		return explain(ctx, cmd, cluster, err)
 	})
 	return value, err
 }

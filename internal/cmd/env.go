@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
@@ -31,7 +32,7 @@ func (e *env) onCluster(cmd *cobra.Command, work func(context.Context, *kube.Clu
 	}
 	ctx, cancel := e.withTimeout(cmd.Context())
 	defer cancel()
-	return explainAccess(ctx, work(ctx, cluster), cluster)
+	return explain(ctx, cmd, cluster, work(ctx, cluster))
 }
 
 func (e *env) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -41,9 +42,11 @@ func (e *env) withTimeout(ctx context.Context) (context.Context, context.CancelF
 	return context.WithTimeoutCause(ctx, e.timeout, fmt.Errorf("timed out after %s", e.timeout))
 }
 
-// explainAccess adds advice to the failures that any request can meet.
-func explainAccess(ctx context.Context, err error, cluster *kube.Cluster) error {
+// explain adds advice to the failures that any command can meet.
+func explain(ctx context.Context, cmd *cobra.Command, cluster *kube.Cluster, err error) error {
 	switch {
+	case errors.Is(err, ErrFaultFound):
+		return err
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil:
 		return advice.Errorf("%w: %w", context.Cause(ctx), err).Try("Allow more time with --timeout.")
 	case errors.As(err, new(*url.Error)) && ctx.Err() == nil:
@@ -53,7 +56,8 @@ func explainAccess(ctx context.Context, err error, cluster *kube.Cluster) error 
 	case apierrors.IsForbidden(err):
 		return advice.On(err).Try("See what you may do.", advice.Kubectl("auth", "can-i", "--list", "-n", cluster.Namespace))
 	default:
-		return err
+		_, isV1 := pathOf(cmd)
+		return olmv1.ExplainAbsence(ctx, cluster, isV1, err)
 	}
 }
 

@@ -19,35 +19,14 @@ func newOLMv1(env *env) *cobra.Command {
 }
 
 func addV1Commands(parent *cobra.Command, env *env) {
-	addGroup(parent, "Change")
-
-	addGroup(parent, "Inspect",
-		newV1Debug(env),
-	)
-
-	addGroup(parent, "Browse",
-		newV1ListAvailable(env),
-		newV1Search(env),
-		newV1Describe(env),
-		newV1Graph(env),
-	)
-
+	addGroup(parent, "Change", newV1Install(env), newV1Upgrade(env), newV1Uninstall(env))
+	addGroup(parent, "Inspect", newV1List(env), newV1ListOperands(env), newV1Wait(env), newV1Debug(env))
+	addGroup(parent, "Browse", newV1ListAvailable(env), newV1Search(env), newV1Describe(env), newV1Graph(env))
 	addGroup(parent, "In kubectl's words",
-		verb("get", "List extensions or catalogs",
-			newV1GetCatalog(env),
-		),
-
-		verb("create", "Create a catalog, or an operator's custom resource",
-			newV1CreateCatalog(env),
-		),
-
-		verb("update", "Change an extension or a catalog",
-			newV1UpdateCatalog(env),
-		),
-
-		verb("delete", "Delete extensions or catalogs",
-			newV1DeleteCatalog(env),
-		),
+		verb("get", "List extensions or catalogs", newV1GetExtension(env), newV1GetCatalog(env)),
+		verb("create", "Create a catalog, or an operator's custom resource", newV1CreateCatalog(env), newV1CreateOperand(env)),
+		verb("update", "Change an extension or a catalog", newV1UpdateExtension(env), newV1UpdateCatalog(env)),
+		verb("delete", "Delete extensions or catalogs", newV1DeleteExtension(env), newV1DeleteCatalog(env)),
 	)
 }
 
