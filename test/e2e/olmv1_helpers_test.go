@@ -11,8 +11,8 @@ import (
 	. "github.com/kubectl-operator/kubectl-operator/test/e2e/harness"
 )
 
-// v1 runs a command of the olmv1 group.
-func v1(s *Scenario, args ...string) Result {
+// runV1 runs a command of the olmv1 group.
+func runV1(s *Scenario, args ...string) Result {
 	GinkgoHelper()
 	return s.Run(append([]string{"olmv1"}, args...)...)
 }

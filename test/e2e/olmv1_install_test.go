@@ -31,9 +31,9 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		home := app.Name + "-system"
 
 		admin := s.NewAdmin()
-		Expect(v1(s.As(admin), "install", app.Name)).To(FailWith("Allow secrets: list, cluster-wide", "Allow deployments.apps: create, in namespace "+home, "--yes"))
-		Expect(v1(s.As(admin), "install", app.Name, "--dry-run", "All")).To(Pass(Stdout(fmt.Sprintf("extension %q created (dry run)", app.Name)), Stderr(app.CSV("2.0.0"))))
-		Expect(v1(s.As(admin), "install", app.Name, "--dry-run", "-o", "yaml")).To(Pass(Stdout("kind: Namespace", "kind: ClusterRoleBinding", "kind: ClusterExtension")))
+		Expect(runV1(s.As(admin), "install", app.Name)).To(FailWith("Allow secrets: list, cluster-wide", "Allow deployments.apps: create, in namespace "+home, "--yes"))
+		Expect(runV1(s.As(admin), "install", app.Name, "--dry-run", "All")).To(Pass(Stdout(fmt.Sprintf("extension %q created (dry run)", app.Name)), Stderr(app.CSV("2.0.0"))))
+		Expect(runV1(s.As(admin), "install", app.Name, "--dry-run", "-o", "yaml")).To(Pass(Stdout("kind: Namespace", "kind: ClusterRoleBinding", "kind: ClusterExtension")))
 		Expect(writesOf(admin)).To(BeEmpty())
 
 		Expect(s.StartOnTerminal("olmv1", "install", app.Name, "-v", "1.*").Answer("Grant these permissions?", "y").Wait().Plain()).
@@ -47,16 +47,16 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 			Expect(s.Kubectl(append([]string{"auth", "can-i", "--as", "system:serviceaccount:" + home + ":" + app.Name + "-installer"}, denied...)...)).To(ExitWith(1, Stdout("no")))
 		}
 
-		Expect(v1(s.As(admin), "install", app.Name, "-v", "1.x")).To(Pass(Stdout(extensionLine(app.Name, "unchanged"))))
+		Expect(runV1(s.As(admin), "install", app.Name, "-v", "1.x")).To(Pass(Stdout(extensionLine(app.Name, "unchanged"))))
 		Expect(writesOf(admin)).To(BeEmpty())
-		Expect(v1(s, "install", app.Name, "-v", "2.0.0", "-y")).To(FailWith("already exists", "version: 1.x → 2.0.0", "olmv1 upgrade"))
-		Expect(v1(s, "wait", app.Name, "-v", "~1.1")).To(Pass(Stdout("ready", app.CSV("1.1.0"))))
-		Expect(v1(s, "wait", app.Name, "-v", "2.x", "--timeout", "2s")).To(FailWith("timed out", "in place of 1.1.0"))
-		Expect(v1(s, "list", "--no-headers").Rows()).To(ContainElement(ContainElements(app.Name, home, "1.1.0", "Ready")))
+		Expect(runV1(s, "install", app.Name, "-v", "2.0.0", "-y")).To(FailWith("already exists", "version: 1.x → 2.0.0", "olmv1 upgrade"))
+		Expect(runV1(s, "wait", app.Name, "-v", "~1.1")).To(Pass(Stdout("ready", app.CSV("1.1.0"))))
+		Expect(runV1(s, "wait", app.Name, "-v", "2.x", "--timeout", "2s")).To(FailWith("timed out", "in place of 1.1.0"))
+		Expect(runV1(s, "list", "--no-headers").Rows()).To(ContainElement(ContainElements(app.Name, home, "1.1.0", "Ready")))
 
-		Expect(v1(s, "create", "operand", app.Name)).To(Pass(Stdout("Widget", "sample")))
-		Expect(v1(s, "create", "operand", app.Name, "Widget", "--set", "spec.size=4")).To(Pass(Stdout(`widget "sample" created`)))
-		Expect(v1(s, "list-operands", app.Name, "-o", "jsonpath={.items[*].metadata.namespace}")).To(Pass(Stdout(s.Namespace)))
+		Expect(runV1(s, "create", "operand", app.Name)).To(Pass(Stdout("Widget", "sample")))
+		Expect(runV1(s, "create", "operand", app.Name, "Widget", "--set", "spec.size=4")).To(Pass(Stdout(`widget "sample" created`)))
+		Expect(runV1(s, "list-operands", app.Name, "-o", "jsonpath={.items[*].metadata.namespace}")).To(Pass(Stdout(s.Namespace)))
 	})
 
 	It("takes the long form with the user's own account, and the suggested namespace in the short one", func() {
@@ -64,31 +64,31 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		tenant := s.Package("tenant", fixture.SuggestedNamespace(s.Name("asked"))).Channel("stable", "1.0.0")
 		catalog, name := s.Serve(app, tenant), s.Name("mine")
 		long := []string{"install", "extensions", name, "-p", app.Name, "-n", s.Namespace}
-		Expect(v1(s, append(long, "-s", "nobody")...)).To(FailWith(`has no ServiceAccount "nobody"`))
-		Expect(v1(s, "install", "extension", name)).To(ExitWith(2, Stderr("--package-name")))
+		Expect(runV1(s, append(long, "-s", "nobody")...)).To(FailWith(`has no ServiceAccount "nobody"`))
+		Expect(runV1(s, "install", "extension", name)).To(ExitWith(2, Stderr("--package-name")))
 
 		long = append(long, "-s", s.InstallerAccount(), "-c", "stable", "--labels", "team=data", "-l", ocv1.MetadataNameLabel+"="+catalog.Name, "--crd-upgrade-safety-enforcement", "None")
 		var previewed ocv1.ClusterExtension
-		v1(s, append(long, "--dry-run=All", "-o", "json")...).Decode(&previewed)
+		runV1(s, append(long, "--dry-run=All", "-o", "json")...).Decode(&previewed)
 		Expect(previewed.Spec.Source.Catalog).To(HaveField("Channels", []string{"stable"}))
 		Expect(s.Extension(name)).To(BeNil())
-		Expect(v1(s, long...)).To(Pass(StdoutShould(Equal(extensionLine(name, "created")))))
+		Expect(runV1(s, long...)).To(Pass(StdoutShould(Equal(extensionLine(name, "created")))))
 		expectExtension(s, name, "1.1.0")
-		Expect(v1(s, "get", "extension", "-l", "team=data").Rows()).To(HaveExactElements(
+		Expect(runV1(s, "get", "extension", "-l", "team=data").Rows()).To(HaveExactElements(
 			HaveExactElements("NAME", "INSTALLED", "BUNDLE", "VERSION", "SOURCE", "TYPE", "INSTALLED", "PROGRESSING", "AGE", "PROBLEM"),
 			HaveExactElements(name, app.CSV("1.1.0"), "1.1.0", "Catalog", "True", "True", Not(BeEmpty()))))
-		Expect(v1(s, "get", "extension", name, "-o", "jsonpath={.kind}")).To(Pass(StdoutShould(Equal("ClusterExtension"))))
-		Expect(v1(s, "wait", app.Name)).To(Pass(Stdout(name)))
+		Expect(runV1(s, "get", "extension", name, "-o", "jsonpath={.kind}")).To(Pass(StdoutShould(Equal("ClusterExtension"))))
+		Expect(runV1(s, "wait", app.Name)).To(Pass(Stdout(name)))
 
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("install", tenant.Name, "--yes")).To(Pass())
 		Expect(s.Extension(tenant.Name).Spec.Namespace).To(Equal(s.Name("asked")))
-		Expect(v1(s, "get", "extensions", "-o", "jsonpath={.kind}")).To(Pass(StdoutShould(Equal("ClusterExtensionList"))))
+		Expect(runV1(s, "get", "extensions", "-o", "jsonpath={.kind}")).To(Pass(StdoutShould(Equal("ClusterExtensionList"))))
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("approve", "x")).To(ExitWith(2, Stderr("kubectl operator olmv0 approve x")))
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("olmv0", "list")).To(Pass(Stderr("No resources found in")))
 
-		Expect(v1(s, "delete", "extensions", "--all")).To(Pass(Stdout(extensionLine(name, "deleted"), extensionLine(tenant.Name, "deleted"))))
+		Expect(runV1(s, "delete", "extensions", "--all")).To(Pass(Stdout(extensionLine(name, "deleted"), extensionLine(tenant.Name, "deleted"))))
 		Expect(s.Get(s.InstallerAccount(), &corev1.ServiceAccount{})).To(BeTrue())
-		Expect(v1(s, "delete", "extension", "-a")).To(Pass(Stderr("no extension")))
+		Expect(runV1(s, "delete", "extension", "-a")).To(Pass(Stderr("no extension")))
 	})
 
 	It("refuses what OLM would retry for ever, with nothing created", Label(StagesFaults), func() {
@@ -106,7 +106,7 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		s.Create(gadget.Definition())
 
 		admin := s.NewAdmin()
-		install := func(args ...string) Result { return v1(s.As(admin), append([]string{"install", "--yes"}, args...)...) }
+		install := func(args ...string) Result { return runV1(s.As(admin), append([]string{"install", "--yes"}, args...)...) }
 		Expect(install(needy.Name + "x")).To(FailWith("no catalog offers", "did you mean "+needy.Name))
 		Expect(install(needy.Name, "-v", "^3")).To(FailWith(`no version "^3"`, "2.0.0, 1.1.0, 1.0.0"))
 		Expect(install(needy.Name, "-c", "stabel")).To(FailWith("did you mean stable"))
@@ -134,12 +134,12 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		s.Serve(app, crashing)
 		crash := s.Start("olmv1", "install", crashing.Name, "--yes")
 
-		Expect(v1(s, "install", app.Name, "--yes")).To(And(FailWith("portless", "Clean up"), StdoutShould(Not(ContainSubstring("extension")))))
+		Expect(runV1(s, "install", app.Name, "--yes")).To(And(FailWith("portless", "Clean up"), StdoutShould(Not(ContainSubstring("extension")))))
 		Expect(s.Extension(app.Name)).To(BeNil())
 		Eventually(remainsOf).WithArguments(s, app.Name).Should(BeEmpty())
 		Expect(hasNamespace(s, app.Name+"-system")).To(BeFalse())
 
 		Expect(crash.Wait()).To(FailWith("CrashLoopBackOff", "olmv1 debug "+crashing.Name))
-		Expect(v1(s, "get", "extension", crashing.Name)).To(Pass(Stdout("Deployment " + crashing.Deployment())))
+		Expect(runV1(s, "get", "extension", crashing.Name)).To(Pass(Stdout("Deployment " + crashing.Deployment())))
 	})
 })

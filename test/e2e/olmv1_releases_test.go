@@ -17,8 +17,8 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 		s.Serve(app)
 		s.Pause(OperatorController)
 		s.ServeExtensionCRD(CRDv111)
-		Expect(v1(s, "install", app.Name, "-s", "old", "--dry-run=server")).To(Pass(Stderr("ignores it"), StderrShould(Not(ContainSubstring("Allow")))))
-		Expect(v1(s, "install", app.Name, "--wait=false")).To(Pass(StderrShould(Not(ContainSubstring("deprecated")))))
+		Expect(runV1(s, "install", app.Name, "-s", "old", "--dry-run=server")).To(Pass(Stderr("ignores it"), StderrShould(Not(ContainSubstring("Allow")))))
+		Expect(runV1(s, "install", app.Name, "--wait=false")).To(Pass(StderrShould(Not(ContainSubstring("deprecated")))))
 		Expect(s.Kubectl("get", "clusterextension", app.Name, "-o", "jsonpath={.spec}")).To(Pass(Stdout(app.Name), StdoutShould(Not(ContainSubstring("serviceAccount")))))
 		Expect(remainsOf(s, app.Name)).To(BeEmpty())
 
@@ -29,10 +29,10 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 			s.Kubectl("patch", "clusterextension", app.Name, "--type=merge", "-p", `{"spec":{"future":"kept"}}`)
 			return future()
 		}).Should(Pass(Stdout("kept")))
-		Expect(v1(s, "update", "extension", app.Name, "-v", "1.x", "--ignore-unset=false", "--wait=false")).To(Pass(Stdout("updated")))
+		Expect(runV1(s, "update", "extension", app.Name, "-v", "1.x", "--ignore-unset=false", "--wait=false")).To(Pass(Stdout("updated")))
 		Expect(future()).To(Pass(Stdout("kept")))
-		Expect(v1(s, "get", "extension", app.Name, "-o", "yaml")).To(Pass(Stdout("future: kept", "version: 1.x")))
-		Expect(v1(s, "uninstall", app.Name)).To(Pass())
+		Expect(runV1(s, "get", "extension", app.Name, "-o", "yaml")).To(Pass(Stdout("future: kept", "version: 1.x")))
+		Expect(runV1(s, "uninstall", app.Name)).To(Pass())
 	})
 
 	It("one with spec.config watches a namespace, with permissions only there", func() {
@@ -45,17 +45,17 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 		watched := func() Result {
 			return s.Kubectl("get", "deployment", app.Deployment(), "-n", app.Name+"-system", "-o", `jsonpath={.spec.template.metadata.annotations.olm\.targetNamespaces}`)
 		}
-		Expect(v1(s, "install", app.Name, "-y")).To(FailWith("--watch-namespace"))
-		Expect(v1(s, "install", app.Name, "-y", "--watch-namespace", "nowhere")).To(FailWith(`"nowhere"`, "does not exist"))
-		Expect(v1(s, "install", app.Name, "-y", "--watch-namespace", first)).To(Pass())
+		Expect(runV1(s, "install", app.Name, "-y")).To(FailWith("--watch-namespace"))
+		Expect(runV1(s, "install", app.Name, "-y", "--watch-namespace", "nowhere")).To(FailWith(`"nowhere"`, "does not exist"))
+		Expect(runV1(s, "install", app.Name, "-y", "--watch-namespace", first)).To(Pass())
 		Expect(watched()).To(Pass(StdoutShould(Equal(first))))
-		Expect(v1(s, "create", "operand", app.Name, "Widget", "--dry-run", "-o", "yaml")).To(Pass(Stdout("namespace: " + first)))
+		Expect(runV1(s, "create", "operand", app.Name, "Widget", "--dry-run", "-o", "yaml")).To(Pass(Stdout("namespace: " + first)))
 
-		Expect(v1(s.WithStdin("config:\r\n  configType: Inline\r\n  inline:\r\n    watchNamespace: "+second+"\r\n"), "update", "extension", app.Name, "--config-file", "-", "-y")).To(Pass())
+		Expect(runV1(s.WithStdin("config:\r\n  configType: Inline\r\n  inline:\r\n    watchNamespace: "+second+"\r\n"), "update", "extension", app.Name, "--config-file", "-", "-y")).To(Pass())
 		Expect(watched()).To(Pass(StdoutShould(Equal(second))))
 		Expect(s.In(first).Get(app.Name+"-installer", &rbacv1.Role{})).To(BeFalse())
 		Expect(s.In(second).Get(app.Name+"-installer", &rbacv1.Role{})).To(BeTrue())
-		Expect(v1(s, "uninstall", app.Name)).To(Pass())
+		Expect(runV1(s, "uninstall", app.Name)).To(Pass())
 		Expect(remainsOf(s, app.Name)).To(BeEmpty())
 	})
 
@@ -63,12 +63,12 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 		s := NewScenario()
 		s.WithoutOLMv1()
 		for _, command := range [][]string{{"install", "app"}, {"uninstall", "app"}, {"list"}, {"get", "catalogs"}, {"search", "catalog"}, {"describe", "app"}} {
-			Expect(v1(s, command...)).To(FailWith("OLM v1 is not installed", "kubectl operator olmv0"))
+			Expect(runV1(s, command...)).To(FailWith("OLM v1 is not installed", "kubectl operator olmv0"))
 		}
 		preview := fixture.CRD("operators.operatorframework.io", "Operator").Versions("v1alpha1").ClusterScoped().Definition()
 		s.Create(preview)
 		DeferCleanup(s.Delete, preview)
-		Eventually(func() Result { return v1(s, "list") }).Should(FailWith("retired Operator API", "kubectl get operators.operators.operatorframework.io"))
+		Eventually(func() Result { return runV1(s, "list") }).Should(FailWith("retired Operator API", "kubectl get operators.operators.operatorframework.io"))
 	})
 
 	It("is pointed to by v0's commands where it is the only OLM", func() {

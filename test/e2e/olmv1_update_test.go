@@ -28,37 +28,37 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 			Version("2.0.0", fixture.Skips("1.1.0"), fixture.ClusterPermissions(fixture.Rule("", "secrets", "get"))).
 			Version("3.0.0", fixture.RequiresPackage("base", ">=1.0.0"))
 		s.Serve(app)
-		Expect(v1(s, "install", app.Name, "-v", "1.0.0", "-y")).To(Pass())
+		Expect(runV1(s, "install", app.Name, "-v", "1.0.0", "-y")).To(Pass())
 		data := s.CreateOperand(widget, "data", `{size: 3}`)
 
-		Expect(v1(s, "list", "--outdated", "-o", "jsonpath={.items[0].newest}")).To(Pass(Stdout("3.0.0")))
-		Expect(v1(s, "upgrade", app.Name, "-y")).To(FailWith("has dependencies", "newest version that would work is 2.1.0"))
-		Expect(v1(s, "upgrade", app.Name, "-v", "2.x")).To(FailWith("1.0.0 → 1.1.0 → 2.0.0 → 2.1.0", "Allow secrets: get", "--yes"))
-		Expect(v1(s, "update", "extension", app.Name, "-v", "2.x", "--dry-run=All", "-o", "jsonpath={.spec.source.catalog.version}")).To(Pass(Stdout("2.x")))
+		Expect(runV1(s, "list", "--outdated", "-o", "jsonpath={.items[0].newest}")).To(Pass(Stdout("3.0.0")))
+		Expect(runV1(s, "upgrade", app.Name, "-y")).To(FailWith("has dependencies", "newest version that would work is 2.1.0"))
+		Expect(runV1(s, "upgrade", app.Name, "-v", "2.x")).To(FailWith("1.0.0 → 1.1.0 → 2.0.0 → 2.1.0", "Allow secrets: get", "--yes"))
+		Expect(runV1(s, "update", "extension", app.Name, "-v", "2.x", "--dry-run=All", "-o", "jsonpath={.spec.source.catalog.version}")).To(Pass(Stdout("2.x")))
 		expectExtension(s, app.Name, "1.0.0")
 
-		Expect(v1(s, "upgrade", app.Name, "-v", "2.x", "-y")).To(Pass(Stderr("Wait until "+app.CSV("2.0.0")+" runs"), StdoutShould(Equal(extensionLine(app.Name, "updated")))))
+		Expect(runV1(s, "upgrade", app.Name, "-v", "2.x", "-y")).To(Pass(Stderr("Wait until "+app.CSV("2.0.0")+" runs"), StdoutShould(Equal(extensionLine(app.Name, "updated")))))
 		expectExtension(s, app.Name, "2.1.0")
 		Expect(s.Extension(app.Name)).To(And(HaveField("Spec.Source.Catalog.Version", "2.x"), HaveField("ObjectMeta.Annotations", BeEmpty())))
 		Expect(installerRules(s, app.Name)).NotTo(ContainElement(HaveField("Resources", ContainElement(BeElementOf("nodes", "secrets")))))
 		Expect(s.Exists(data)).To(BeTrue())
-		Expect(v1(s, "upgrade", app.Name)).To(Pass(Stdout("unchanged"), Stderr(`3.0.0 is newer, and outside the version "2.x"`)))
+		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout("unchanged"), Stderr(`3.0.0 is newer, and outside the version "2.x"`)))
 
-		Expect(v1(s, "upgrade", app.Name, "-v", "1.0.0", "-y")).To(FailWith("older than the installed 2.1.0", "SelfCertified"))
-		Expect(v1(s, "upgrade", app.Name, "-v", "1.0.0", "-y", "--upgrade-constraint-policy", "selfcertified")).To(Pass())
+		Expect(runV1(s, "upgrade", app.Name, "-v", "1.0.0", "-y")).To(FailWith("older than the installed 2.1.0", "SelfCertified"))
+		Expect(runV1(s, "upgrade", app.Name, "-v", "1.0.0", "-y", "--upgrade-constraint-policy", "selfcertified")).To(Pass())
 		expectExtension(s, app.Name, "1.0.0")
 	})
 
 	It("frees an open range that the installer's permissions hold back", func() {
 		app := s.Package("app").Channel("stable", "1.0.0")
 		catalog := s.Serve(app)
-		Expect(v1(s, "install", app.Name, "-y")).To(Pass(Stderr("cover this version only")))
+		Expect(runV1(s, "install", app.Name, "-y")).To(Pass(Stderr("cover this version only")))
 		app.Channel("stable", "1.1.0", "1.2.0")
 		catalog.Republish()
-		Eventually(func() Result { return v1(s, "list") }).Should(Pass(Stdout("Failing")))
+		Eventually(func() Result { return runV1(s, "list") }).Should(Pass(Stdout("Failing")))
 		expectExtension(s, app.Name, "1.0.0")
 
-		Expect(v1(s, "upgrade", app.Name, "-y")).To(Pass())
+		Expect(runV1(s, "upgrade", app.Name, "-y")).To(Pass())
 		expectExtension(s, app.Name, "1.2.0")
 		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(BeEmpty())
 	})
@@ -66,32 +66,32 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 	It("patches only what is named, or resets the rest", func() {
 		app := s.Package("app").Channel("stable", "1.0.0", "1.1.0")
 		s.Serve(app)
-		Expect(v1(s, "install", app.Name, "-n", s.Namespace, "-s", s.InstallerAccount(), "-v", "1.0.0", "-c", "stable", "--labels", "a=1,b=2", "--crd-upgrade-safety-enforcement=None")).To(Pass())
+		Expect(runV1(s, "install", app.Name, "-n", s.Namespace, "-s", s.InstallerAccount(), "-v", "1.0.0", "-c", "stable", "--labels", "a=1,b=2", "--crd-upgrade-safety-enforcement=None")).To(Pass())
 
-		Expect(v1(s, "update", "extension", app.Name, "--labels", "a=,c=3", "-v", "")).To(Pass(Stdout(extensionLine(app.Name, "updated"))))
+		Expect(runV1(s, "update", "extension", app.Name, "--labels", "a=,c=3", "-v", "")).To(Pass(Stdout(extensionLine(app.Name, "updated"))))
 		Expect(s.Extension(app.Name)).To(And(
 			HaveField("ObjectMeta.Labels", Equal(map[string]string{"b": "2", "c": "3"})), HaveField("Spec.Source.Catalog.Version", "1.0.0"), HaveField("Spec.Install", Not(BeNil()))))
-		Expect(v1(s, "update", "extension", app.Name)).To(Pass(Stdout(extensionLine(app.Name, "unchanged"))))
+		Expect(runV1(s, "update", "extension", app.Name)).To(Pass(Stdout(extensionLine(app.Name, "unchanged"))))
 
-		Expect(v1(s, "update", "extension", app.Name, "--ignore-unset=false", "--labels", "d=4")).To(Pass())
+		Expect(runV1(s, "update", "extension", app.Name, "--ignore-unset=false", "--labels", "d=4")).To(Pass())
 		expectExtension(s, app.Name, "1.1.0")
 		Expect(s.Extension(app.Name)).To(And(HaveField("ObjectMeta.Labels", Equal(map[string]string{"d": "4"})), HaveField("Spec.Install", BeNil()),
 			HaveField("Spec.Source.Catalog", Equal(&ocv1.CatalogFilter{PackageName: app.Name, UpgradeConstraintPolicy: ocv1.UpgradeConstraintPolicyCatalogProvided}))))
 		Expect(s.Get(app.Name+"-installer", &rbacv1.ClusterRole{})).To(BeFalse())
-		Expect(v1(s, "update", "extension", "nobody")).To(FailWith("is not installed", app.Name))
+		Expect(runV1(s, "update", "extension", "nobody")).To(FailWith("is not installed", app.Name))
 	})
 
 	It("fails at a hop that OLM refuses, although Installed stays True, and resumes from there", func() {
 		strict := widget.Schema(`{required: [size], properties: {size: {type: integer}}}`)
 		app := s.Package("app", fixture.Owns(widget)).Channel("stable", "1.0.0", "1.1.0", "1.2.0").Version("1.1.0", fixture.Owns(strict)).Version("1.2.0", fixture.Owns(strict))
 		s.Serve(app)
-		Expect(v1(s, "install", app.Name, "-v", "1.0.0", "-y")).To(Pass())
+		Expect(runV1(s, "install", app.Name, "-v", "1.0.0", "-y")).To(Pass())
 
-		Expect(v1(s, "upgrade", app.Name, "-v", "^1.2", "-y")).To(FailWith(widget.Name(), "--crd-upgrade-safety-enforcement"))
-		Expect(v1(s, "get", "extension", app.Name, "--no-headers").Rows()[0]).To(ContainElements("1.0.0", "True", "CRD"))
+		Expect(runV1(s, "upgrade", app.Name, "-v", "^1.2", "-y")).To(FailWith(widget.Name(), "--crd-upgrade-safety-enforcement"))
+		Expect(runV1(s, "get", "extension", app.Name, "--no-headers").Rows()[0]).To(ContainElements("1.0.0", "True", "CRD"))
 		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(Equal("1.1.0"))
 
-		Expect(v1(s, "upgrade", app.Name, "--crd-upgrade-safety-enforcement", "None", "-y")).To(Pass())
+		Expect(runV1(s, "upgrade", app.Name, "--crd-upgrade-safety-enforcement", "None", "-y")).To(Pass())
 		expectExtension(s, app.Name, "1.2.0")
 		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(Equal("^1.2"))
 	})
@@ -100,10 +100,10 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		gadget := s.CRD("Gadget")
 		app := s.Package("app", fixture.Owns(widget, gadget)).Channel("stable", "1.0.0", "1.1.0", "2.0.0").Version("2.0.0", fixture.Disowns(gadget))
 		s.Serve(app)
-		Expect(v1(s, "install", app.Name, "-n", s.Namespace, "-s", s.InstallerAccount(), "-v", "1.0.0")).To(Pass())
+		Expect(runV1(s, "install", app.Name, "-n", s.Namespace, "-s", s.InstallerAccount(), "-v", "1.0.0")).To(Pass())
 		kept, doomed := s.CreateOperand(widget, "kept", `{}`), s.CreateOperand(gadget, "doomed", `{}`, "example.com/cleanup")
 
-		Expect(v1(s, "upgrade", app.Name)).To(FailWith(app.CSV("2.0.0")+" no longer has CRD "+gadget.Name(), fmt.Sprintf("Gadget %s/doomed", s.Namespace), "--yes"))
+		Expect(runV1(s, "upgrade", app.Name)).To(FailWith(app.CSV("2.0.0")+" no longer has CRD "+gadget.Name(), fmt.Sprintf("Gadget %s/doomed", s.Namespace), "--yes"))
 		expectExtension(s, app.Name, "1.0.0")
 
 		upgrade := s.Start("olmv1", "upgrade", app.Name, "--yes").AwaitOutput("example.com/cleanup")
@@ -113,7 +113,7 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		Expect(upgrade.Wait()).To(FailWith("have appeared since", "newcomer"))
 		Expect(s.Exists(newcomer)).To(BeTrue())
 
-		Expect(v1(s, "upgrade", app.Name, "--yes")).To(Pass(Stdout(`gadget "newcomer" deleted`)))
+		Expect(runV1(s, "upgrade", app.Name, "--yes")).To(Pass(Stdout(`gadget "newcomer" deleted`)))
 		expectExtension(s, app.Name, "2.0.0")
 		Eventually(hasCRD).WithArguments(s, gadget).Should(BeFalse())
 		Expect(s.Exists(kept)).To(BeTrue())

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
+	"github.com/kubectl-operator/kubectl-operator/internal/chart"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
@@ -51,8 +52,8 @@ type Installed struct {
 	Problem string    `json:"problem,omitempty"`
 	Created time.Time `json:"created"`
 	// Newest and Path are where an upgrade would end and how, if that was asked and is known.
-	Newest string   `json:"newest,omitempty"`
-	Path   []string `json:"path,omitempty"`
+	Newest string       `json:"newest,omitempty"`
+	Path   []chart.Stop `json:"path,omitempty"`
 
 	Extension *ocv1.ClusterExtension `json:"-"`
 	// Object also has the fields of other releases of the API.
@@ -181,7 +182,7 @@ func lookAhead(ctx context.Context, cluster *kube.Cluster, catalogs []*ocv1.Clus
 		}
 		row.Newest = newest.Version.String()
 		for _, each := range hops {
-			row.Path = append(row.Path, each.Version.String())
+			row.Path = append(row.Path, chart.Stop{Name: each.Name, Version: each.Version.String()})
 		}
 	}
 	return findings
