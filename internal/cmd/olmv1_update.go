@@ -44,6 +44,9 @@ func bindV1Update(env *env, request olmv1.UpdateRequest, change *change, cmd *co
 		if request.Settings, err = flags.read(cmd, env); err != nil {
 			return err
 		}
+		if request.Upgrade && cmd.Flags().Changed("version") && request.Version == nil {
+			return usagef(cmd, `--version is empty; write "latest" to set no limit`)
+		}
 		request.Name, request.Reset, request.Yes, request.Wait = args[0], !keepUnset, change.options.Yes, change.wait
 		return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
 			return olmv1.PlanUpdate(ctx, cluster, request)

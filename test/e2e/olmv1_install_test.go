@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -121,7 +122,7 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		Expect(install(twin.Name, "--catalog", second.Name, "--dry-run")).To(Pass(Stderr("from catalog " + second.Name)))
 		Expect(install(rival.Name)).To(FailWith(fmt.Sprintf("belongs to extension %q", holder.Name), "CRD "+gadget.Name()+" exists, and OLM v1 did not install it"))
 
-		broken := s.CreateClusterCatalog("broken", first.Image+"-missing")
+		broken := s.CreateClusterCatalog("broken", strings.Replace(first.Image, "@", "-missing@", 1))
 		detour := ocv1.MetadataNameLabel + "!=" + broken.Name
 		Expect(install(odd.Name, "-v", "1.0.0")).To(FailWith(fmt.Sprintf("catalog %q is not serving", broken.Name), detour))
 		Expect(writesOf(admin)).To(BeEmpty())

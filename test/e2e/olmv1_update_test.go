@@ -32,6 +32,7 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		data := s.CreateOperand(widget, "data", `{size: 3}`)
 
 		Expect(runV1(s, "list", "--outdated", "-o", "jsonpath={.items[0].newest}")).To(Pass(Stdout("3.0.0")))
+		Expect(runV1(s, "upgrade", app.Name, "-v", "")).To(ExitWith(2, Stderr("is empty")))
 		Expect(runV1(s, "upgrade", app.Name, "-y")).To(FailWith("has dependencies", "newest version that would work is 2.1.0"))
 		Expect(runV1(s, "upgrade", app.Name, "-v", "2.x")).To(FailWith("1.0.0 → 1.1.0 → 2.0.0 → 2.1.0", "Allow secrets: get", "--yes"))
 		Expect(runV1(s, "update", "extension", app.Name, "-v", "2.x", "--dry-run=All", "-o", "jsonpath={.spec.source.catalog.version}")).To(Pass(Stdout("2.x")))
