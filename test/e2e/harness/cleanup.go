@@ -81,7 +81,8 @@ func (o owner) list(kind schema.GroupVersionKind) []metav1.PartialObjectMetadata
 func (o owner) owned(kind schema.GroupVersionKind) (objects []*metav1.PartialObjectMetadata) {
 	for _, object := range o.list(kind) {
 		mine := o.named(&object) || suite.cluster != nil && !o.earlier.Has(object.UID)
-		if mine && object.Labels[v1alpha1.CopiedLabelKey] == "" && object.Annotations[olmv1.PartAnnotation] == "" {
+		ofV1 := object.Annotations[olmv1.PartAnnotation] != "" || kind == crdKind && strings.HasSuffix(object.Name, "."+extensionKind.Group)
+		if mine && object.Labels[v1alpha1.CopiedLabelKey] == "" && !ofV1 {
 			object.SetGroupVersionKind(kind)
 			objects = append(objects, &object)
 		}
