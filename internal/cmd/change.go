@@ -43,7 +43,9 @@ func (c *change) bind(cmd *cobra.Command) {
 func (c *change) run(cmd *cobra.Command, env *env, makePlan planner) error {
 	report := &ui.Report{Outcome: ui.Failed}
 	err := env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) (err error) {
-		if report.Plan, err = makePlan(ctx, cluster); err != nil {
+		if report.Plan, err = makePlan(ctx, cluster); errors.Is(context.Cause(ctx), plan.ErrInterrupted) {
+			return fmt.Errorf("%w; nothing was changed", plan.ErrInterrupted)
+		} else if err != nil {
 			return err
 		}
 		if c.dryRun == dryRunNone {

@@ -13,6 +13,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
@@ -47,9 +48,9 @@ func explain(ctx context.Context, cmd *cobra.Command, cluster *kube.Cluster, err
 	switch {
 	case errors.Is(err, ErrFaultFound):
 		return err
-	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil:
-		return advice.Errorf("%w: %w", context.Cause(ctx), err).Try("Allow more time with --timeout.")
-	case errors.As(err, new(*url.Error)) && ctx.Err() == nil:
+	case err != nil && ctx.Err() != nil:
+		return explainEnd(ctx, cluster, err)
+	case errors.As(err, new(*url.Error)):
 		return cluster.Unreachable(err)
 	case apierrors.IsUnauthorized(err):
 		return advice.On(err).Try("The cluster does not accept your credentials. Log in again.", advice.Kubectl("auth", "whoami"))
@@ -58,6 +59,22 @@ func explain(ctx context.Context, cmd *cobra.Command, cluster *kube.Cluster, err
 	default:
 		_, isV1 := pathOf(cmd)
 		return olmv1.ExplainAbsence(ctx, cluster, isV1, err)
+	}
+}
+
+// explainEnd puts Ctrl-C or the time limit ahead of whatever request they broke off.
+func explainEnd(ctx context.Context, cluster *kube.Cluster, err error) error {
+	cause := context.Cause(ctx)
+	named, brokenOff := errors.Is(err, cause), errors.Is(err, ctx.Err())
+	switch {
+	case errors.Is(cause, plan.ErrInterrupted) && named:
+		return err
+	case errors.Is(cause, plan.ErrInterrupted):
+		return cause
+	case brokenOff && !named:
+		return advice.Errorf("%w: %w", cause, err).Detail(cluster.Troubles()...).Try("Allow more time with --timeout.")
+	default:
+		return advice.On(err).Detail(cluster.Troubles()...)
 	}
 }
 

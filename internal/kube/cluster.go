@@ -3,9 +3,11 @@
 package kube
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"net/http"
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -26,6 +28,7 @@ type Cluster struct {
 	CacheDir string
 
 	discovery *discovery.DiscoveryClient
+	troubles  *troubles
 }
 
 // Connect builds the clients. It sends no request.
@@ -37,6 +40,8 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("set up the connection: %w", err)
 	}
+	record := &troubles{next: cmp.Or(httpClient.Transport, http.DefaultTransport), open: map[string]trouble{}}
+	httpClient = &http.Client{Transport: record, Timeout: httpClient.Timeout}
 	scheme, err := NewScheme()
 	if err != nil {
 		return nil, err
@@ -45,13 +50,14 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	cluster := &Cluster{Config: config}
-	cluster.WithWatch, err = client.NewWithWatch(config, client.Options{
+	cluster := &Cluster{Config: config, troubles: record}
+	direct, err := client.NewWithWatch(config, client.Options{
 		HTTPClient: httpClient, Scheme: scheme, Mapper: mapper, FieldOwner: FieldManager,
 	})
 	if err != nil {
 		return nil, err
 	}
+	cluster.WithWatch = sturdyClient{direct}
 	cluster.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	return cluster, err
 }

@@ -15,7 +15,7 @@ const concurrentLists = 16
 
 // Contents returns the metadata of a namespace's objects of every kind that can be deleted with it.
 func (c *Cluster) Contents(ctx context.Context, namespace string) ([]metav1.PartialObjectMetadata, error) {
-	groups, err := c.discovery.ServerPreferredNamespacedResources()
+	groups, err := c.discovery.ServerPreferredNamespacedResourcesWithContext(ctx)
 	if err != nil {
 		return nil, err
 	}

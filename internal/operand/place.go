@@ -1,6 +1,7 @@
 package operand
 
 import (
+	"context"
 	"cmp"
 	"fmt"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // Make builds an object from a CSV's examples, and places it within the operator's scope.
-func (r Recipe) Make(cluster *kube.Cluster, types []Type, csv *v1alpha1.ClusterServiceVersion, scope olm.Scope) (*unstructured.Unstructured, error) {
+func (r Recipe) Make(ctx context.Context, cluster *kube.Cluster, types []Type, csv *v1alpha1.ClusterServiceVersion, scope olm.Scope) (*unstructured.Unstructured, error) {
 	if file := r.Values; file != nil && cluster.NamespaceGiven && file.GetNamespace() != "" && file.GetNamespace() != cluster.Namespace {
 		return nil, fmt.Errorf("the file says namespace %q, and -n says %q", file.GetNamespace(), cluster.Namespace)
 	}
@@ -29,7 +30,7 @@ func (r Recipe) Make(cluster *kube.Cluster, types []Type, csv *v1alpha1.ClusterS
 	var namespaced bool
 	if chosen.CRD != nil {
 		namespaced = chosen.CRD.Spec.Scope == apiextensionsv1.NamespaceScoped
-	} else if namespaced, err = cluster.IsObjectNamespaced(object); err != nil {
+	} else if namespaced, err = cluster.IsNamespaced(ctx, object); err != nil {
 		return nil, err
 	}
 	if !namespaced {

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
@@ -16,7 +18,10 @@ func Create(c client.Client, manifest client.Object, remove func(ctx context.Con
 	ref := kube.RefTo(manifest)
 	submit := func(ctx context.Context, options ...client.CreateOption) (client.Object, error) {
 		object := manifest.DeepCopyObject().(client.Object)
-		if err := c.Create(ctx, object, append(options, client.FieldValidation("Strict"))...); err != nil {
+		err := c.Create(ctx, object, append(options, client.FieldValidation("Strict"))...)
+		if apierrors.IsAlreadyExists(err) {
+			return nil, advice.Errorf("create %s: %w", ref, err).Try("Something else has made it since this command began. Run the same command again to go on from there.")
+		} else if err != nil {
 			return nil, fmt.Errorf("create %s: %w", ref, err)
 		}
 		return object, nil

@@ -42,7 +42,7 @@ func buildOperand(ctx context.Context, cluster *kube.Cluster, csv *v1alpha1.Clus
 	if err != nil {
 		return nil, err
 	}
-	return recipe.Make(cluster, types, csv, scope)
+	return recipe.Make(ctx, cluster, types, csv, scope)
 }
 
 // planOperands adds the operands of --with-operand. Their kinds are checked now, against the catalog.

@@ -62,7 +62,7 @@ func PlanCreateOperand(ctx context.Context, cluster *kube.Cluster, subject Subje
 	if scope.Namespace = cluster.Namespace; cluster.NamespaceGiven && !scope.Watches(cluster.Namespace) {
 		return nil, fmt.Errorf("the operator watches namespace %q, and not %q", scope.Targets[0], cluster.Namespace)
 	}
-	object, err := recipe.Make(cluster, types, csv, scope)
+	object, err := recipe.Make(ctx, cluster, types, csv, scope)
 	if err != nil {
 		return nil, err
 	}
