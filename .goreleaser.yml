@@ -4,9 +4,10 @@ project_name: kubectl-operator
 builds:
   - main: ./cmd/kubectl-operator
     env: [CGO_ENABLED=0]
-    goos: [linux, darwin, windows]
-    goarch: [amd64, arm64]
-    flags: [-trimpath]
+    # On one line, which `make release-snapshot TARGETS=...` replaces.
+    targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
+    # Trimming changes every compiled package, so only a snapshot can share the cache of `make build`.
+    flags: ["-trimpath={{ not .IsSnapshot }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     ldflags:
       - -s -w
@@ -15,16 +16,33 @@ builds:
       - -X {{ .ModulePath }}/internal/version.gitCommitTime={{ .CommitDate }}
       - -X {{ .ModulePath }}/internal/version.gitTreeState={{ .GitTreeState }}
 
+# Download scripts rely on these names, and on tar.gz for Windows too.
 archives:
-  - formats: [tar.gz]
-    format_overrides:
-      - goos: windows
-        formats: [zip]
+  - name_template: "{{ .ProjectName }}_v{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    formats: [tar.gz]
+    files: [LICENSE, README.md]
 
 checksum:
   name_template: checksums.txt
 
+krews:
+  - name: operator
+    homepage: https://github.com/{{ envOrDefault "GITHUB_REPOSITORY" "kubectl-operator/kubectl-operator" }}
+    url_template: https://github.com/{{ envOrDefault "GITHUB_REPOSITORY" "kubectl-operator/kubectl-operator" }}/releases/download/{{ .Tag }}/{{ .ArtifactName }}
+    short_description: Manage the operators of OLM v0 and v1
+    description: |
+      Finds, installs, pins, upgrades, debugs and removes the operators that the
+      Operator Lifecycle Manager manages. It reads the catalog's upgrade graph,
+      checks what it can before the first write, and waits until the operator runs.
+    caveats: |
+      For tab completion, run this once:
+        kubectl operator completion install
+      Before you uninstall the plugin, undo that:
+        kubectl operator completion uninstall
+    # krew's own index has another plugin of this name, so the manifest goes with the release.
+    skip_upload: true
+
 release:
-  github:
-    owner: kubectl-operator
-    name: kubectl-operator
+  prerelease: auto
+  extra_files:
+    - glob: dist/krew/operator.yaml

@@ -6,6 +6,8 @@ PROCS ?= 6
 # OLM races with itself, so now and then a spec fails to stage its state. Ginkgo reports each retry.
 ATTEMPTS ?= 3
 
+BINDIR ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
+
 VERSION_PACKAGE := github.com/kubectl-operator/kubectl-operator/internal/version
 LDFLAGS = \
 	-X $(VERSION_PACKAGE).gitVersion=$(shell git describe --tags --always --dirty 2>/dev/null) \
@@ -16,13 +18,24 @@ LDFLAGS = \
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: help build docs unit e2e test lint vet tidy-check demo demo-shell demo-runner
+.PHONY: install release-snapshot
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/kubectl-operator
 	@echo "Building bin/kubectl-operator" >&2
 	@go build -ldflags '$(LDFLAGS)' -o bin/kubectl-operator ./cmd/kubectl-operator
+
+install: build ## Install the plugin into BINDIR (default: where `go install` puts programs)
+	@mkdir -p "$(BINDIR)"
+	install -m 755 bin/kubectl-operator "$(BINDIR)/kubectl-operator"
+	@[ "$$(command -v kubectl-operator)" -ef "$(BINDIR)/kubectl-operator" ] || \
+		echo "kubectl will not run it until $(BINDIR) is on your PATH, ahead of any other kubectl-operator." >&2
+
+release-snapshot: ## Build the archives and the krew manifest into dist (TARGETS=linux_amd64,... for fewer platforms)
+	sed '$(if $(TARGETS),s/^\( *targets:\).*/\1 [$(TARGETS)]/)' .goreleaser.yml | \
+		hack/goreleaser release --config - --snapshot --clean --parallelism 1 --timeout 6h
 
 docs: ## Generate docs/codes.md; a unit spec fails when it is out of date
 	page=$$(go run ./hack/codes) && printf '%s\n' "$$page" > docs/codes.md
