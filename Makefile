@@ -51,7 +51,8 @@ e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS
 
 test: unit e2e ## Run all specs
 
-lint: ## Run golangci-lint on all code
+lint: ## Run golangci-lint on all code, and actionlint on the workflows
+	hack/actionlint .github/workflows/*.yml
 	hack/golangci-lint run ./...
 	cd test && ../hack/golangci-lint run ./...
 
