@@ -12,12 +12,17 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/go-logr/logr"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/kubectl-operator/kubectl-operator/test/cluster"
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/olmv1"
 )
 
 func main() {
 	cluster.RunIfSandboxed()
+	// Without a logger, a client that is made after 30 seconds prints a stack trace.
+	ctrllog.SetLogger(logr.Discard())
 
 	pluginDir := flag.String("plugin-dir", "bin", "directory that holds kubectl-operator")
 	shell := flag.Bool("shell", false, "open a shell instead of running the tour")
