@@ -37,8 +37,9 @@ release-snapshot: ## Build the archives and the krew manifest into dist (TARGETS
 	sed '$(if $(TARGETS),s/^\( *targets:\).*/\1 [$(TARGETS)]/)' .goreleaser.yml | \
 		hack/goreleaser release --config - --snapshot --clean --parallelism 1 --timeout 6h
 
-docs: ## Generate docs/codes.md; a unit spec fails when it is out of date
+docs: ## Generate docs/codes.md and docs/commands.md; a unit spec fails when one is out of date
 	page=$$(go run ./hack/codes) && printf '%s\n' "$$page" > docs/codes.md
+	page=$$(go run ./hack/commands) && printf '%s\n' "$$page" > docs/commands.md
 
 unit: ## Run the specs that need no cluster
 	go test ./...

@@ -29,6 +29,7 @@ type debugger struct {
 	request    olmv0.DebugRequest
 	rules      olmv0.Rules
 	format     ui.Format
+	where      contexts
 	save, from string
 	fix, yes   bool
 	dryRun     dryRun
@@ -52,12 +53,24 @@ The exit code is 3 if it finds an error.`,
 
   # Save the cluster's state for a support case, and read it elsewhere
   kubectl operator debug -A --save snapshot.json
-  kubectl operator debug --from snapshot.json`,
+  kubectl operator debug --from snapshot.json
+
+  # Every cluster in the kubeconfig
+  kubectl operator debug -A --all-contexts`,
 		Args: positional("[PACKAGE]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			d.request.Package = argument(args, 0)
 			if err := d.checkFlags(cmd); err != nil {
 				return err
+			}
+			if d.where.given() {
+				return d.examineContexts(cmd, func(ctx context.Context, cluster *kube.Cluster) (diagnose.Diagnosis, error) {
+					snapshot, err := d.request.Take(ctx, cluster)
+					if err != nil {
+						return diagnose.Diagnosis{}, d.pointToV1(ctx, cluster, err)
+					}
+					return d.request.Examine(snapshot), nil
+				})
 			}
 			if d.from != "" {
 				return d.replay(cmd)
@@ -67,6 +80,7 @@ The exit code is 3 if it finds an error.`,
 	}
 	flags := cmd.Flags()
 	d.bindReading(flags)
+	d.where.bind(cmd)
 	flags.BoolVar(&d.fix, "fix", false, "Carry out the repairs that lose no data, and check the result")
 	flags.BoolVarP(&d.yes, "yes", "y", false, "With --fix, consent without a prompt")
 	bindDryRun(flags, &d.dryRun, "With --fix, show the repairs and change nothing; server also submits them for validation")

@@ -38,11 +38,21 @@ first, with its consequences under it. The exit code is 3 if it finds an error.`
 			if err := d.checkFlags(cmd); err != nil {
 				return err
 			}
+			request := d.v1Request(cmd)
+			if d.where.given() {
+				return d.examineContexts(cmd, func(ctx context.Context, cluster *kube.Cluster) (diagnose.Diagnosis, error) {
+					snapshot, err := request.Take(ctx, cluster)
+					if err != nil {
+						return diagnose.Diagnosis{}, err
+					}
+					return diagnose.Examine(snapshot), nil
+				})
+			}
 			if d.from != "" {
 				return d.replay(cmd)
 			}
 			return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
-				snapshot, err := d.v1Request(cmd).Take(ctx, cluster)
+				snapshot, err := request.Take(ctx, cluster)
 				if err != nil {
 					return err
 				}
@@ -55,6 +65,7 @@ first, with its consequences under it. The exit code is 3 if it finds an error.`
 	}
 	flags := cmd.Flags()
 	d.bindReading(flags)
+	d.where.bind(cmd)
 	flags.BoolVar(&d.fix, "fix", false, "")
 	flags.BoolVarP(&d.yes, "yes", "y", false, "")
 	flags.Lookup("fix").Hidden, flags.Lookup("yes").Hidden = true, true

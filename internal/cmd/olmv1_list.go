@@ -18,21 +18,22 @@ import (
 func newV1List(env *env) *cobra.Command {
 	var request olmv1.ListRequest
 	var output ui.Output
+	var where contexts
 
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the installed operators",
 		Example: `  kubectl operator olmv1 list
-  kubectl operator olmv1 list --outdated`,
+  kubectl operator olmv1 list --outdated
+  kubectl operator olmv1 list --contexts staging,production`,
 		Args: positional(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
+			return listOn(cmd, env, &where, output, func(ctx context.Context, screen *ui.UI, cluster *kube.Cluster) (ui.Listing[olmv1.Installed], error) {
 				installed, findings, err := olmv1.List(ctx, cluster, request)
-				if err != nil {
-					return err
+				if err == nil {
+					screen.Note(findings...)
 				}
-				env.ui.Note(findings...)
-				return ui.List(env.ui, output, extensionListing(installed, request.Outdated))
+				return extensionListing(installed, request.Outdated), err
 			})
 		},
 	}
@@ -40,6 +41,7 @@ func newV1List(env *env) *cobra.Command {
 	// Extensions are cluster-scoped, and kubectl too accepts -A for such things.
 	bindAllNamespaces(cmd.Flags(), new(bool))
 	cmd.Flags().Lookup("all-namespaces").Hidden = true
+	where.bind(cmd)
 	bindOutput(cmd, &output)
 	return cmd
 }

@@ -35,7 +35,19 @@ func newDelete(env *env) *cobra.Command {
 func respell(cmd *cobra.Command, original, spelling, alias string) *cobra.Command {
 	_, noun, _ := strings.Cut(spelling, " ")
 	cmd.Use = noun + strings.TrimPrefix(cmd.Use, cmd.Name())
-	cmd.Aliases = []string{alias}
+	cmd.Aliases, cmd.Annotations = []string{alias}, map[string]string{originalAnnotation: original}
 	cmd.Example = strings.ReplaceAll(cmd.Example, "kubectl operator "+original, "kubectl operator "+spelling)
 	return cmd
+}
+
+const originalAnnotation = "original"
+
+// Original returns the command of which this is a second name, or else itself.
+func Original(cmd *cobra.Command) *cobra.Command {
+	path, respelled := cmd.Annotations[originalAnnotation]
+	if !respelled {
+		return cmd
+	}
+	original, _, _ := cmd.Parent().Parent().Find(strings.Fields(path))
+	return original
 }

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -113,12 +114,20 @@ func (t *tab) completeWith(source complete.Source) cobra.CompletionFunc {
 }
 
 func (t *tab) line(cmd *cobra.Command, args []string, word string) complete.Line {
-	line := complete.Line{Connection: t.connection, Word: word, FromCatalog: t.last("from-catalog")}
-	if i := slices.Index(argumentNames(cmd), "PACKAGE"); i >= 0 {
-		line.Package = argument(args, i)
+	named := func(name string) string {
+		if i := slices.Index(argumentNames(cmd), name); i >= 0 {
+			return argument(args, i)
+		}
+		return ""
 	}
-	if channel := t.last("channel"); channel != "" {
-		line.Channels = []string{channel}
+	line := complete.Line{
+		Connection: t.connection, Word: word,
+		Package: cmp.Or(named("PACKAGE"), t.last("package-name"), t.last("package")), Name: named("NAME"),
+		CatalogSelector: cmp.Or(t.last("catalog-selector"), t.last("selector")), CatalogdNamespace: t.last("catalogd-namespace"),
+		FromCatalog: t.last("from-catalog"),
+	}
+	for _, list := range slices.Concat(t.typed["channel"], t.typed["channels"]) {
+		line.Channels = append(line.Channels, strings.FieldsFunc(list, func(r rune) bool { return r == ',' })...)
 	}
 	line.Catalog, _ = catalog.ParseRef(t.last("catalog"))
 	line.AllNamespaces, _ = strconv.ParseBool(t.last("all-namespaces"))

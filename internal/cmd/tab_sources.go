@@ -29,8 +29,9 @@ var commonSources = sources{
 	"--cluster":   complete.Clusters,
 	"--user":      complete.Users,
 
-	"--output":       complete.Words(formats...),
-	"graph --output": complete.Words(append([]string{"dot", "mermaid"}, formats...)...),
+	"--skip-preflight": complete.Several(checkNames(check.Preflight())),
+	"--output":         complete.Words(formats...),
+	"graph --output":   complete.Words(append([]string{"dot", "mermaid"}, formats...)...),
 
 	"--kubeconfig": files, "--cache-dir": files, "--certificate-authority": files, "--client-certificate": files, "--client-key": files,
 	"--config-file": files, "--filename": files, "--from-catalog": files, "--dir": files, "debug --from": files, "--save": files,
@@ -75,7 +76,6 @@ var v0Sources = sources{
 	"--install-mode":                complete.InstallModes,
 	"--delete-operator-group-names": complete.Several(complete.OperatorGroups),
 	"--pull-secret":                 complete.Several(complete.Secrets),
-	"--skip-preflight":              complete.Several(checkNames(check.Preflight())),
 
 	"--icon": files,
 
@@ -83,7 +83,47 @@ var v0Sources = sources{
 	"--poll-interval": nothing, "--env": nothing,
 }
 
-var v1Sources = sources{}
+var v1Sources = sources{
+	"PACKAGE":                complete.ExtensionsOrPackages,
+	"install PACKAGE":        complete.V1.Packages,
+	"describe PACKAGE":       complete.V1.Packages,
+	"graph PACKAGE":          complete.V1.Packages,
+	"list-available PACKAGE": complete.V1.Packages,
+	"--package":              complete.V1.Packages,
+	"--package-name":         complete.V1.Packages,
+
+	"get extension NAME":       complete.Extensions,
+	"update extension NAME":    complete.Extensions,
+	"delete extension NAME":    complete.Extensions,
+	"get extension --selector": complete.ExtensionLabels,
+
+	"--channel":                   complete.Several(complete.V1.Channels),
+	"--channels":                  complete.Several(complete.V1.Channels),
+	"upgrade --channel":           complete.Several(complete.ExtensionChannels),
+	"upgrade --channels":          complete.Several(complete.ExtensionChannels),
+	"update extension --channel":  complete.Several(complete.ExtensionChannels),
+	"update extension --channels": complete.Several(complete.ExtensionChannels),
+	"--version":                   complete.V1.Versions,
+	"upgrade --version":           complete.UpdateVersions,
+	"update extension --version":  complete.UpdateVersions,
+	"wait --version":              complete.ExtensionVersions,
+	"graph --from":                complete.V1.Versions,
+	"graph --to":                  complete.V1.Versions,
+
+	"--catalog":           complete.ClusterCatalogs,
+	"get catalog NAME":    complete.ClusterCatalogs,
+	"update catalog NAME": complete.ClusterCatalogs,
+	"delete catalog NAME": complete.ClusterCatalogs,
+	"--catalog-selector":  complete.CatalogLabels,
+	"--selector":          complete.CatalogLabels,
+
+	"KIND":                 complete.ExtensionKinds,
+	"--service-account":    complete.ServiceAccounts,
+	"--watch-namespace":    complete.Namespaces,
+	"--catalogd-namespace": complete.Namespaces,
+
+	"install extension NAME": nothing, "--labels": nothing, "--image": nothing, "--source-poll-interval-minutes": nothing,
+}
 
 func checkNames(codes []check.Code) complete.Source {
 	return complete.Words(strings.Split("all,"+check.Overrides(codes).String(), ",")...)

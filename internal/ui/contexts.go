@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 )
 
 // ForContext returns a UI for one of several clusters. Its notes name the context, and clusterFlags lead there.
@@ -38,6 +40,13 @@ func (c inContext[T]) MarshalJSON() ([]byte, error) {
 		return nil, err
 	}
 	return slices.Concat([]byte(`{"context":`), head.Bytes(), []byte(","), object.Bytes()[1:]), nil
+}
+
+func appendIn[T any](marked []inContext[T], context string, items []T) []inContext[T] {
+	for _, item := range items {
+		marked = append(marked, inContext[T]{context, item})
+	}
+	return marked
 }
 
 // A Merger shows the results of several clusters as one.
@@ -94,12 +103,57 @@ func (l *listings[T]) Conclude(parts []Part[Listing[T]], failed []Failure) error
 	}
 	items := []inContext[T]{}
 	for _, part := range parts {
-		for _, item := range part.Value.Items {
-			items = append(items, inContext[T]{part.Context, item})
-		}
+		items = appendIn(items, part.Context, part.Value.Items)
 	}
 	return l.ui.Document(l.output.Format, struct {
 		Items  []inContext[T] `json:"items"`
 		Failed []Failure      `json:"failed"`
 	}{items, append([]Failure{}, failed...)})
+}
+
+// MergeDiagnoses returns a Merger that heads each report with its context, or adds a field to its findings and operators.
+// screenFor returns the UI of a context.
+func MergeDiagnoses(u *UI, format Format, screenFor func(string) *UI) Merger[diagnose.Diagnosis] {
+	return &diagnoses{ui: u, format: format, screenFor: screenFor}
+}
+
+type diagnoses struct {
+	ui        *UI
+	format    Format
+	screenFor func(string) *UI
+	gap       string
+}
+
+func (d *diagnoses) Show(parts []Part[diagnose.Diagnosis]) {
+	for _, part := range parts {
+		switch {
+		case d.format.IsDocument():
+		case d.format.IsName():
+			findings, _ := splitSkipped(part.Value.Plain())
+			for _, finding := range findings {
+				d.ui.Result(part.Context + " " + string(finding.Code))
+			}
+		default:
+			d.ui.write(d.ui.out, d.gap+d.ui.penFor(d.ui.out).colour.bold("== Context "+Line(part.Context)+" ==")+"\n")
+			// Only a document can fail to print.
+			_ = d.screenFor(part.Context).Diagnosis(d.format, part.Value, nil)
+			d.gap = "\n"
+		}
+	}
+}
+
+func (d *diagnoses) Conclude(parts []Part[diagnose.Diagnosis], failed []Failure) error {
+	if !d.format.IsDocument() {
+		return nil
+	}
+	findings, operators := []inContext[findingDocument]{}, []inContext[diagnose.Chain]{}
+	for _, part := range parts {
+		report := diagnosisDocument(part.Value, nil)
+		findings, operators = appendIn(findings, part.Context, report.Findings), appendIn(operators, part.Context, report.Operators)
+	}
+	return d.ui.Document(d.format, struct {
+		Findings  []inContext[findingDocument] `json:"findings"`
+		Operators []inContext[diagnose.Chain]  `json:"operators"`
+		Failed    []Failure                    `json:"failed"`
+	}{findings, operators, append([]Failure{}, failed...)})
 }

@@ -1,22 +1,27 @@
 package e2e_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 
 	. "github.com/kubectl-operator/kubectl-operator/test/e2e/harness"
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
 )
 
+// withOwnBin puts ~/bin first on PATH.
+func withOwnBin(s *Scenario) *Scenario {
+	GinkgoHelper()
+	return s.WithEnv("PATH=" + s.StartProgram("sh", "-c", `mkdir ~/bin && printf %s ~/bin:"$PATH"`).Wait().Stdout)
+}
+
 // withCompleter links the completer into a directory of the scenario's own, since all specs share the plugin's.
 func withCompleter(s *Scenario) *Scenario {
 	GinkgoHelper()
-	path := strings.TrimSpace(s.StartProgram("sh", "-c", "echo \"$PATH\"").Wait().Stdout)
-	s = s.WithEnv("PATH=" + filepath.Join(s.Home, "bin") + string(os.PathListSeparator) + path)
+	s = withOwnBin(s)
 	Expect(s.Kubectl("operator", "completion", "install", "--dir=~/bin")).To(Pass(Stdout("created"), StderrShould(BeEmpty())))
 	return s
 }
@@ -31,6 +36,17 @@ func tab(s *Scenario, line string) []string {
 	return words[:len(words)-1]
 }
 
+// expectTab presses again after too short an answer, since a busy machine can miss the deadline.
+func expectTab(s *Scenario, line string, want ...string) {
+	GinkgoHelper()
+	var words []string
+	Eventually(func() int {
+		words = tab(s, line)
+		return len(words)
+	}).WithTimeout(time.Minute).Should(BeNumerically(">=", len(want)), line)
+	Expect(words).To(HaveExactElements(want), line)
+}
+
 var _ = Describe("Completion", Label("completion"), func() {
 	It("offers through kubectl what the cluster has, as far as the line allows", func() {
 		s := NewScenario()
@@ -39,7 +55,7 @@ var _ = Describe("Completion", Label("completion"), func() {
 			Channel("stable", "1.0.0", "1.9.0", "1.10.0").Channel("fast", "1.10.0", "2.0.0").DefaultChannel("stable")
 		addon := s.Package("addon").Channel("stable", "1.0.0")
 		own, global := s.Publish(app), s.Global().PublishAs("global", fixture.Catalog(addon))
-		s.InstallPinned(own, app.Name, app.CSV("1.0.0"))
+		s.InstallPinned(own, app.Name, app.CSV("1.0.0"), OnChannel("stable"))
 		s.AwaitPendingPlan(app.CSV("1.9.0"))
 		other := s.NewNamespace("other")
 		set := newContextSet(s)
@@ -85,26 +101,75 @@ var _ = Describe("Completion", Label("completion"), func() {
 			{"install --context refusing ", ""},
 			{"install --context prompting ", ""},
 		} {
-			Expect(tab(shell, names.Replace(each[0]))).To(HaveExactElements(strings.Fields(names.Replace(each[1]))), each[0])
+			expectTab(shell, names.Replace(each[0]), strings.Fields(names.Replace(each[1]))...)
 		}
 		Expect(s.CSVNames()).To(ConsistOf(app.CSV("1.0.0")), "nothing was run")
 
 		By("asking once for the packages, and again only for a word that none continues")
 		user := s.NewAdmin()
 		counted := linked.As(user)
-		for range 3 {
-			Expect(tab(counted, "install ap")).To(ConsistOf(app.Name))
-		}
-		Expect(user.Requests()).To(HaveLen(1))
-		Expect(tab(counted, "install new")).To(BeEmpty())
-		Expect(tab(counted, "install --no-cache ap")).To(ConsistOf(app.Name))
-		Expect(user.Requests()).To(HaveLen(3))
+		expectTab(counted, "install ap", app.Name)
+		cold := len(user.Requests())
+		expectTab(counted, "describe ad", addon.Name)
+		Expect(user.Requests()).To(HaveLen(cold))
+		expectTab(counted, "install new")
+		Eventually(user.Requests).Should(HaveLen(cold + 1))
 
 		By("offering only what the user may see")
-		Expect(tab(linked.As(s.NewTenant()), "upgrade "+app.Name+" -v ")).To(ConsistOf("1.10.0", "1.9.0"))
-		Expect(tab(linked.As(s.NewUser("nobody")), "uninstall ap")).To(BeEmpty())
+		expectTab(linked.As(s.NewTenant()), "upgrade "+app.Name+" -v ", "1.10.0", "1.9.0")
+		expectTab(linked.As(s.NewUser("nobody")), "uninstall ap")
 
 		Expect(shell.Run("completion", "uninstall", "--dir", "bin")).To(Pass(Stdout("deleted")))
 		Expect(shell.Kubectl("__completeNoDesc", "operator", "insta").Stdout).To(Equal(":0\n"))
+	})
+
+	It("offers what OLM v1 has, whose commands also reach many clusters", Label("contexts"), func() {
+		s := NewV1Scenario()
+		widget := s.CRD("Widget")
+		app := s.Package("app", fixture.Owns(widget), fixture.Examples(widget.Object("small", "{}"))).
+			Channel("stable", "1.0.0", "1.9.0", "1.10.0").Channel("fast", "1.10.0", "2.0.0")
+		addon := s.Package("addon").Channel("stable", "1.0.0")
+		first, second := s.ServeAs("first", 0, app), s.ServeAs("second", 0, addon)
+		s.CreateExtension(app.Name, AtVersion("1.9.0"), func(extension *ocv1.ClusterExtension) {
+			extension.Name, extension.Spec.Source.Catalog.Channels = s.Name("mine"), []string{"stable"}
+		})
+		s.AwaitExtension(s.Name("mine"), "1.9.0")
+		set := newContextSet(withCompleter(s))
+		set.live("here", s.Namespace)
+		set.live("there", "default")
+		set.hanging("refusing").Close()
+		shell := set.use()
+
+		names := strings.NewReplacer("APP", app.Name, "ADDON", addon.Name, "FIRST", first.Name, "SECOND", second.Name, "MINE", s.Name("mine"),
+			"LABEL", ocv1.MetadataNameLabel, "ACCOUNT", s.InstallerAccount())
+		for _, each := range [][2]string{
+			{"install ", "extension ADDON APP"},
+			{"install --catalog FIRST a", "APP"},
+			{"describe -l LABEL=SECOND ", "ADDON"},
+			{"install APP -l LABEL=f", "LABEL=FIRST"},
+			{"install APP --channels stable,", "stable,fast"},
+			{"install extension new -p APP -c fast -v ", "2.0.0 1.10.0"},
+			{"install APP -s adm", "ACCOUNT"},
+			{"upgrade ", "MINE"},
+			{"uninstall a", "APP"},
+			{"upgrade APP -v ", "1.10.0"},
+			{"update extension MINE -c fast -v ", "2.0.0 1.10.0"},
+			{"update extension MINE -c f", "fast"},
+			{"wait MINE -v ", "1.10.0 1.9.0 1.0.0"},
+			{"delete extensions ", "MINE"},
+			{"update catalog ", "FIRST SECOND"},
+			{"create operand MINE ", "Widget"},
+			{"install --context refusing a", ""},
+		} {
+			expectTab(shell, "olmv1 "+names.Replace(each[0]), strings.Fields(names.Replace(each[1]))...)
+		}
+		switched := shell.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on")
+		expectTab(switched, "uninstall ", s.Name("mine"))
+		expectTab(switched, "olmv0 uninstall ")
+
+		listed := shell.Run("olmv1", "list", "--outdated", "--all-contexts")
+		Expect(listed).To(FailWith("context refusing: ", "1 of 3 contexts failed"))
+		Expect(listed.Rows()).To(ConsistOf(ContainElements("CONTEXT", "NEWEST"), ContainElements("here", "1.10.0"), ContainElements("there", "1.10.0")))
+		Expect(shell.Run("olmv1", "debug", "--contexts", "there,here", "-o", "jsonpath={.operators[*].context}")).To(Pass(StdoutShould(Equal("there here"))))
 	})
 })

@@ -71,7 +71,8 @@ var _ = Describe("Many clusters", Label("contexts"), func() {
 	It("merges what they answer, and reports those that do not without waiting for them", func() {
 		s := NewScenario()
 		app := s.Package("app").Channel("stable", "1.0.0", "1.1.0")
-		s.InstallPinned(s.Publish(app), app.Name, app.CSV("1.0.0"))
+		catalog := s.Publish(app)
+		s.InstallPinned(catalog, app.Name, app.CSV("1.0.0"))
 		set := newContextSet(s)
 		set.live("west", s.Namespace)
 		set.live("east", s.Namespace)
@@ -93,6 +94,20 @@ var _ = Describe("Many clusters", Label("contexts"), func() {
 		Expect(many.Run("get", "operators", "-o", "name", "--contexts", "east")).To(Pass(StdoutShould(Equal("east " + app.Name + "\n"))))
 		Expect(many.Run("list", "--contexts", "empty")).To(Pass(StdoutShould(BeEmpty()), Stderr("No resources found")))
 		Expect(many.Run("list", "--contexts", "east,wets")).To(And(FailWith(`no context "wets"`, "west"), StdoutShould(BeEmpty())))
+
+		By("examining each, with hints that lead to it")
+		broken := s.In(s.NewNamespace("broken"))
+		broken.CreateOperatorGroup("one")
+		broken.CreateOperatorGroup("two")
+		set.live("broken", broken.Namespace)
+		many = set.use()
+		Expect(many.Run("debug", "--contexts", "west,empty")).To(Pass(StdoutShould(MatchRegexp(`(?s)^== Context west ==\n%s .*\n\n== Context empty ==\nNo errors`, app.Name))))
+		broken.Subscribe(catalog, app.Name)
+		Eventually(func() Result { return many.Run("debug", "--contexts", "west,broken") }).Should(ExitWith(3, StdoutShould(MatchRegexp(`kubectl .* --context broken\n`))))
+		Expect(many.Run("debug", "--contexts", "west,refusing,broken", "-o", `jsonpath={.operators[*].context} {.findings[-1].context} {.failed[*].context}`)).
+			To(And(FailWith("1 of 3 contexts failed"), StdoutShould(Equal("west broken broken refusing"))))
+		delete(set.Contexts, "broken")
+		many = set.use()
 
 		By("printing rows while others hang")
 		listing := many.Start("list", "--all-contexts", "--request-timeout", "1h").AwaitOutput("west").AwaitOutput("east").AwaitOutput("context refusing")

@@ -12,8 +12,12 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
-// patience leaves kubectl and the shell their share of two seconds.
-const patience = 1500 * time.Millisecond
+const (
+	// patience leaves kubectl and the shell their share of two seconds.
+	patience = 1500 * time.Millisecond
+	// tidying is for a source that ran out of time to remove half a download.
+	tidying = 100 * time.Millisecond
+)
 
 // Line is what has been typed so far.
 type Line struct {
@@ -21,11 +25,12 @@ type Line struct {
 	// Word is the start of the word to complete.
 	Word string
 
-	Package       string
-	Channels      []string
-	Catalog       catalog.Ref
-	FromCatalog   string
-	AllNamespaces bool
+	Package, Name                      string
+	Channels                           []string
+	Catalog                            catalog.Ref
+	CatalogSelector, CatalogdNamespace string
+	FromCatalog                        string
+	AllNamespaces                      bool
 }
 
 // A Source returns the words that fit a place on the line, whatever they start with.
@@ -48,7 +53,7 @@ func Suggest(ctx context.Context, source Source, line Line) []string {
 	select {
 	case words := <-answer:
 		return line.continuations(words)
-	case <-ctx.Done():
+	case <-time.After(patience + tidying):
 		return nil
 	}
 }

@@ -34,12 +34,31 @@ func inKubeconfig[T any](entries func(clientcmdapi.Config) map[string]T) Source 
 	}
 }
 
-// objects names the objects of a kind, and reads no more than their metadata.
+// objects names the objects of a kind.
 func objects(kind schema.GroupVersionKind) Source {
+	return inMetadata(kind, func(object metav1.ObjectMeta) []string { return []string{object.Name} })
+}
+
+// labelsOf completes a selector with the labels that objects of a kind have.
+func labelsOf(kind schema.GroupVersionKind) Source {
+	return Several(inMetadata(kind, func(object metav1.ObjectMeta) (pairs []string) {
+		for key, value := range object.Labels {
+			pairs = append(pairs, key+"="+value)
+		}
+		return pairs
+	}))
+}
+
+func inMetadata(kind schema.GroupVersionKind, wordsOf func(metav1.ObjectMeta) []string) Source {
 	return onCluster(func(ctx context.Context, cluster *kube.Cluster, _ Line) ([]string, error) {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 		err := cluster.List(ctx, &list, client.InNamespace(cluster.Namespace))
-		return each(list.Items, func(object metav1.PartialObjectMetadata) string { return object.Name }), err
+		var words []string
+		for _, object := range list.Items {
+			words = append(words, wordsOf(object.ObjectMeta)...)
+		}
+		slices.Sort(words)
+		return words, err
 	})
 }

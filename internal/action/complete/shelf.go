@@ -28,7 +28,7 @@ func (s Shelf) Packages(ctx context.Context, line Line) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	recent := catalog.Recent(cluster.CacheDir, s.name, cluster.Identity(), line.namespace(cluster), line.Catalog.String())
+	recent := catalog.Recent(cluster.CacheDir, s.name, cluster.Identity(), line.namespace(cluster), line.Catalog.String(), line.CatalogSelector)
 	if names := recent.Load(); len(line.continuations(names)) > 0 {
 		return names, nil
 	}
