@@ -18,7 +18,6 @@ var _ = Describe("real operators under OLM v1", Label("olmv1", "real"), func() {
 
 	It("cockroachdb installs with generated permissions, upgrades and uninstalls", func() {
 		s.Serve(RealData().Package("cockroachdb", "5.0.3", "5.0.4", "6.0.0"))
-		DeferCleanup(func() { runV1(s, "uninstall", "cockroachdb", "--yes") })
 		Expect(runV1(s, "install", "cockroachdb", "-v", "5.0.3", "-n", s.Namespace, "--yes")).To(Pass())
 		expectExtension(s, "cockroachdb", "5.0.3")
 		Expect(runV1(s, "create", "operand", "cockroachdb", "Cockroachdb")).To(Pass())
@@ -31,7 +30,6 @@ var _ = Describe("real operators under OLM v1", Label("olmv1", "real"), func() {
 
 	It("argocd-operator installs with generated permissions, upgrades and uninstalls", func() {
 		s.Serve(RealData().Package("argocd-operator", "0.5.0", "0.6.0", "0.7.0", "0.8.0"))
-		DeferCleanup(func() { runV1(s, "uninstall", "argocd-operator", "--yes") })
 		Expect(runV1(s, "install", "argocd-operator", "-v", "0.8.0", "--yes")).To(FailWith("webhooks", "cert-manager"))
 		Expect(runV1(s, "install", "argocd-operator", "-v", "0.5.x", "-n", s.Namespace, "--yes")).To(Pass())
 		expectExtension(s, "argocd-operator", "0.5.0")
