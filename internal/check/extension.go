@@ -108,7 +108,7 @@ func CRDOwner(crd metav1.Object, extension string, extensions []string) []Findin
 	case v0 >= 0:
 		finding.Summary = fmt.Sprintf("CRD %s belongs to the OLM v0 operator %s", crd.GetName(), strings.TrimPrefix(keys[v0], olm.ComponentLabelPrefix))
 		finding.Fix = advice.Do("OLM v1 does not take over from v0. Deleting the CRD would destroy its objects.", advice.Plugin("olmv0", "list", "-A"))
-	case owner != "" || crd.GetAnnotations()[olm.ReleaseNameAnnotation] == extension:
+	case owner != "":
 		return nil
 	default:
 		finding.Summary = fmt.Sprintf("CRD %s exists, and OLM v1 did not install it", crd.GetName())

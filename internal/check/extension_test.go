@@ -16,8 +16,7 @@ var _ = DescribeTable("CRDOwner", func(metadata, want string) {
 	Entry("another's", `{labels: {olm.operatorframework.io/owner-name: theirs}}`, `belongs to extension "theirs"`),
 	Entry("kept by one that is gone", `{labels: {olm.operatorframework.io/owner-name: gone}}`, ""),
 	Entry("kept, and since used by OLM v0", `{labels: {olm.operatorframework.io/owner-name: gone, operators.coreos.com/app.ns: ""}}`, "OLM v0 operator app.ns"),
-	Entry("prepared for adoption by hand", `{annotations: {meta.helm.sh/release-name: mine}}`, ""),
-	Entry("a Helm chart's", `{annotations: {meta.helm.sh/release-name: chart}}`, "did not install it"),
+	Entry("a Helm chart's of the same name", `{annotations: {meta.helm.sh/release-name: mine}}`, "did not install it"),
 )
 
 var _ = DescribeTable("Supported", func(spec string, certificates bool, want string) {

@@ -30,7 +30,7 @@ var _ = Describe("olmv1 uninstall", Label("olmv1"), func() {
 		Expect(s.Exists(data)).To(BeTrue())
 		Expect(data.GetDeletionTimestamp()).To(BeNil())
 
-		uninstall := s.Start("olmv1", "uninstall", app.Name, "--yes").AwaitOutput("example.com/cleanup")
+		uninstall := s.Start("olmv1", "uninstall", app.Name, "--yes").AwaitOutput("\nWait until the operands")
 		expectExtension(s, app.Name, "1.1.0")
 		s.Update(data, func() { data.SetFinalizers(nil) })
 		Expect(uninstall.Wait()).To(Pass(Stdout(`widget "data" deleted`, extensionLine(app.Name, "deleted"), fmt.Sprintf("deleted operator %q", app.Name))))
@@ -43,6 +43,7 @@ var _ = Describe("olmv1 uninstall", Label("olmv1"), func() {
 	It("keeps CRDs and data for a later install, of any version and under any name, even if that fails", func() {
 		data := s.CreateOperand(widget, "data", `{size: 3}`)
 		onlyTheCRD := ConsistOf(HaveSuffix("/" + widget.Name()))
+		Expect(runV1(s, "uninstall", app.Name, "--keep-crds", "--wait=false")).To(Pass())
 		Expect(runV1(s, "uninstall", app.Name, "--keep-crds")).To(Pass(Stderr("Keep CustomResourceDefinition " + widget.Name())))
 		Expect(remainsOf(s, app.Name)).To(onlyTheCRD)
 		Expect(runV1(s, "uninstall", app.Name, "--yes")).To(Pass(Stderr("kept before")))

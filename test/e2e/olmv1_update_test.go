@@ -53,15 +53,18 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 	It("frees an open range that the installer's permissions hold back", func() {
 		app := s.Package("app").Channel("stable", "1.0.0")
 		catalog := s.Serve(app)
-		Expect(runV1(s, "install", app.Name, "-y")).To(Pass(Stderr("cover this version only")))
+		Expect(runV1(s, "install", app.Name, "-y")).To(Pass(Stderr("OLM will try later versions by itself")))
 		app.Channel("stable", "1.1.0", "1.2.0")
 		catalog.Republish()
 		Eventually(func() Result { return runV1(s, "list") }).Should(Pass(Stdout("Failing")))
 		expectExtension(s, app.Name, "1.0.0")
 
-		Expect(runV1(s, "upgrade", app.Name, "-y")).To(Pass())
+		Expect(runV1(s, "upgrade", app.Name, "-y")).To(Pass(Stderr("Hold " + app.Name + " at 1.0.0")))
 		expectExtension(s, app.Name, "1.2.0")
 		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(BeEmpty())
+
+		Expect(s.Kubectl("delete", "serviceaccount", app.Name+"-installer", "-n", app.Name+"-system")).To(Pass())
+		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout(fmt.Sprintf("serviceaccount %q created", app.Name+"-installer"))))
 	})
 
 	It("patches only what is named, or resets the rest", func() {
@@ -90,6 +93,7 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 
 		Expect(runV1(s, "upgrade", app.Name, "-v", "^1.2", "-y")).To(FailWith(widget.Name(), "--crd-upgrade-safety-enforcement"))
 		Expect(runV1(s, "get", "extension", app.Name, "--no-headers").Rows()[0]).To(ContainElements("1.0.0", "True", "CRD"))
+		Expect(runV1(s, "update", "extension", app.Name, "--labels", "stuck=yes")).To(Pass())
 		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(Equal("1.1.0"))
 
 		Expect(runV1(s, "upgrade", app.Name, "--crd-upgrade-safety-enforcement", "None", "-y")).To(Pass())
@@ -107,7 +111,7 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		Expect(runV1(s, "upgrade", app.Name)).To(FailWith(app.CSV("2.0.0")+" no longer has CRD "+gadget.Name(), fmt.Sprintf("Gadget %s/doomed", s.Namespace), "--yes"))
 		expectExtension(s, app.Name, "1.0.0")
 
-		upgrade := s.Start("olmv1", "upgrade", app.Name, "--yes").AwaitOutput("example.com/cleanup")
+		upgrade := s.Start("olmv1", "upgrade", app.Name, "--yes").AwaitOutput("\nWait until the operands")
 		expectExtension(s, app.Name, "1.1.0")
 		newcomer := s.CreateOperand(gadget, "newcomer", `{}`)
 		s.Update(doomed, func() { doomed.SetFinalizers(nil) })

@@ -1,6 +1,7 @@
 package olmv1
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/operand"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
@@ -37,6 +39,10 @@ func deleteKeepingCRDs(ctx context.Context, run *plan.Run, cluster *kube.Cluster
 		})
 		return client.IgnoreNotFound(err)
 	}
+	types, err := typesOf(ctx, cluster, extension.Name)
+	if err = cmp.Or(err, requireSoleOwner(extension, types)); err != nil {
+		return err
+	}
 	if err := finalize(controllerutil.AddFinalizer); err != nil {
 		return err
 	}
@@ -46,16 +52,13 @@ func deleteKeepingCRDs(ctx context.Context, run *plan.Run, cluster *kube.Cluster
 	if err := awaitDeleted(ctx, run, cluster, extension, isReleased); err != nil {
 		return err
 	}
-	types, err := typesOf(ctx, cluster, extension.Name)
-	if err != nil {
+	// OLM may have applied more of them meanwhile.
+	if types, err = typesOf(ctx, cluster, extension.Name); err != nil {
 		return err
 	}
 	for _, each := range types {
 		if _, err := edit(ctx, cluster, each.CRD, func(crd *apiextensionsv1.CustomResourceDefinition) error {
 			crd.OwnerReferences = slices.DeleteFunc(crd.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == extension.UID })
-			if len(crd.OwnerReferences) > 0 {
-				return fmt.Errorf("a %s owns it too, and would take it along", crd.OwnerReferences[0].Kind)
-			}
 			return nil
 		}); err != nil {
 			return err
@@ -65,6 +68,18 @@ func deleteKeepingCRDs(ctx context.Context, run *plan.Run, cluster *kube.Cluster
 		return err
 	}
 	return finalize(controllerutil.RemoveFinalizer)
+}
+
+// requireSoleOwner fails under the Boxcutter applier, whose own objects hold the CRDs.
+func requireSoleOwner(extension *ocv1.ClusterExtension, types []operand.Type) error {
+	for _, each := range types {
+		for _, owner := range each.CRD.OwnerReferences {
+			if owner.UID != extension.UID {
+				return fmt.Errorf("cannot keep CRD %s: %s %s owns it, and would take it along", each.Name, owner.Kind, owner.Name)
+			}
+		}
+	}
+	return nil
 }
 
 func isReleased(extension *ocv1.ClusterExtension) bool {

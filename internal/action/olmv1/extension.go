@@ -11,6 +11,7 @@ import (
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -90,8 +91,14 @@ func ownedBy(extension string) client.ListOption {
 	return client.MatchingLabels(olm.OwnedBy(extension))
 }
 
+// canOwn reports whether objects can be labelled with an extension's name. A selector for any other is an error.
+func canOwn(extension string) bool { return len(validation.IsValidLabelValue(extension)) == 0 }
+
 // typesOf returns the CRDs that OLM has applied for an extension of that name, present or past.
 func typesOf(ctx context.Context, c client.Client, extension string) ([]operand.Type, error) {
+	if !canOwn(extension) {
+		return nil, nil
+	}
 	crds, err := kube.List[apiextensionsv1.CustomResourceDefinition](ctx, c, ownedBy(extension))
 	if err != nil {
 		return nil, fmt.Errorf("list the CRDs of extension %q: %w", extension, err)

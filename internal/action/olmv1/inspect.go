@@ -220,3 +220,8 @@ func (found *inspection) keeps(crd operand.Type) bool {
 	provided := func(api olm.API) bool { return api.GVK().GroupKind() == crd.Kind.GroupKind() }
 	return slices.Contains(found.crdNames(), crd.Name) || (found.manifests == nil && slices.ContainsFunc(found.offer.Bundles[found.Name].Provides, provided))
 }
+
+// drops returns the CRDs that would go. Helm spares those that it does not own.
+func (found *inspection) drops(crds []operand.Type) []operand.Type {
+	return slices.DeleteFunc(slices.Clone(crds), func(t operand.Type) bool { return found.keeps(t) || len(t.CRD.OwnerReferences) == 0 })
+}

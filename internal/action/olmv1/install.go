@@ -44,6 +44,8 @@ type installation struct {
 	// extension is to be created, unless an earlier run has done so.
 	extension *ocv1.ClusterExtension
 	resumed   bool
+	// installer is that of a resumed extension, if it is a generated one.
+	installer *installer
 	// target is nil if the catalogs cannot be read.
 	target    *inspection
 	suggested *corev1.Namespace
@@ -60,7 +62,15 @@ func PlanInstall(ctx context.Context, cluster *kube.Cluster, request InstallRequ
 	}
 	defer inspector.close()
 	in := &installation{inspector: inspector, request: request, plan: &plan.Plan{}}
-	for _, stage := range []func(context.Context) error{in.draft, in.predict, in.planNamespace, in.planAccount, in.planHandover, in.planExtension} {
+	if err := in.draft(ctx); err != nil {
+		return nil, err
+	}
+	if in.resumed && in.installer != nil {
+		if restoring, err := in.installer.planRestoring(ctx); restoring != nil || err != nil {
+			return restoring, err
+		}
+	}
+	for _, stage := range []func(context.Context) error{in.predict, in.planNamespace, in.planAccount, in.planHandover, in.planExtension} {
 		if err := stage(ctx); err != nil {
 			return nil, err
 		}
@@ -69,7 +79,7 @@ func PlanInstall(ctx context.Context, cluster *kube.Cluster, request InstallRequ
 }
 
 // draft makes the extension, whose namespace may still be open, or finds it.
-func (in *installation) draft(context.Context) error {
+func (in *installation) draft(ctx context.Context) error {
 	request := in.request
 	if err := request.fit(in.api); err != nil {
 		return err
@@ -80,6 +90,9 @@ func (in *installation) draft(context.Context) error {
 	}
 	if existing != nil {
 		in.extension, in.resumed = existing, true
+		if in.installer, err = in.generatedInstaller(ctx, existing); err != nil {
+			return err
+		}
 		return in.checkSameAsAsked()
 	}
 	name := cmp.Or(request.Name, request.Package)
@@ -132,9 +145,8 @@ func (in *installation) predict(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if installed := olm.InstalledBundle(in.extension); installed.Name != "" {
-		return advice.Errorf("extension %q has %s, and is in the middle of an update", in.extension.Name, installed.Name).
-			Try("Finish that.", advice.Plugin("olmv1", "upgrade", in.extension.Name))
+	if in.extension.Status.Install != nil {
+		return in.midUpdate()
 	}
 	shelf, err := readShelf(ctx, in.catalogd, in.catalogs, in.extension)
 	if isUnreadable(ctx, err) {
@@ -162,8 +174,28 @@ func (in *installation) predict(ctx context.Context) error {
 	if err != nil {
 		return in.refuse(ctx, shelf, in.target, in.extension, filter, graph.Entry{})
 	}
+	if in.resumed {
+		// OLM also reports no bundle when it merely cannot read its own record.
+		crds, err := typesOf(ctx, in.cluster, in.extension.Name)
+		if err != nil {
+			return err
+		}
+		if len(in.target.drops(crds)) > 0 {
+			return in.midUpdate()
+		}
+	}
 	in.plan.Note(slices.Concat(warnings, shown, deprecations(chosen, filter), unknownChannels(chosen, filter))...)
+	if !filter.Range.IsPin() {
+		note := check.Notef(check.CodeVersion, "OLM will try later versions by itself, without the plugin's checks")
+		note.Fix = advice.Do(fmt.Sprintf("To stay at this one until you upgrade, add --version %s", graph.Exactly(chosen.Version)))
+		in.plan.Note(note)
+	}
 	return nil
+}
+
+func (in *installation) midUpdate() error {
+	return advice.Errorf("extension %q has been installed before, and is in the middle of an update", in.extension.Name).
+		Try("Finish that.", advice.Plugin("olmv1", "upgrade", in.extension.Name))
 }
 
 func (in *installation) proceedBlind(why error) error {
@@ -183,7 +215,7 @@ func (in *installation) planExtension(context.Context) error {
 	r := &rollout{cluster: in.cluster, subject: Subject{Name: extension.Name}}
 	p.Summary = fmt.Sprintf("Install %s in namespace %s", in.request.Package, extension.Spec.Namespace)
 	if in.target != nil {
-		r.accepted = []string{in.target.Name}
+		r.accepted = in.target.builds()
 		p.Summary = fmt.Sprintf("Install %s from catalog %s in namespace %s", in.target.Name, in.target.offer.source, extension.Spec.Namespace)
 	}
 	p.Aftermath = []advice.Fix{debugFix(extension.Name)}

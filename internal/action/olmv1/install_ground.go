@@ -72,7 +72,7 @@ func requireWatched(ctx context.Context, c client.Reader, extension *ocv1.Cluste
 func (in *installation) requireUnused(ctx context.Context, uses func(*ocv1.ClusterExtension) bool) error {
 	extensions, err := listExtensions(ctx, in.cluster)
 	if slices.ContainsFunc(extensions, uses) {
-		return errors.New("an extension uses it")
+		return errors.New("an extension uses it by now")
 	}
 	return err
 }
@@ -85,19 +85,13 @@ func (in *installation) planAccount(ctx context.Context) error {
 		return nil
 	case !in.api.needsAccount:
 		return nil
-	case own != "" && own != installerName(extension.Name), own != "" && !in.resumed:
+	case own != "" && in.installer == nil:
 		return in.requireAccount(ctx, own)
-	case in.target == nil:
+	case in.target == nil, in.resumed && in.installer == nil:
 		return nil
+	default:
+		return in.planInstaller(ctx, &installer{cluster: in.cluster, extension: extension.Name, namespace: extension.Spec.Namespace})
 	}
-	generated := &installer{cluster: in.cluster, extension: extension.Name, namespace: extension.Spec.Namespace}
-	if in.resumed {
-		var err error
-		if generated, err = in.generatedInstaller(ctx, extension); generated == nil || err != nil {
-			return err
-		}
-	}
-	return in.planInstaller(ctx, generated)
 }
 
 func (in *installation) requireAccount(ctx context.Context, name string) error {
@@ -124,24 +118,27 @@ func (in *installation) planInstaller(ctx context.Context, generated *installer)
 	}
 	step := generated.extend(needs, in.target.Name)
 	step.Verb, step.Description = plan.VerbCreate, fmt.Sprintf("Create %s, with the roles to install %s", generated.ref(), in.target.Name)
+	extend := step.Do
 	step.Do = func(ctx context.Context, run *plan.Run) error {
-		if !in.resumed {
-			run.OnFailure("remove "+generated.ref().String()+" and its roles", func(ctx context.Context) error {
-				if err := in.requireUnused(ctx, func(e *ocv1.ClusterExtension) bool { return e.Name == generated.extension }); err != nil {
-					return err
-				}
-				return generated.remove(ctx)
-			})
+		if in.resumed {
+			return extend(ctx, run)
 		}
+		unclaimed := func(ctx context.Context) error {
+			return in.requireUnused(ctx, func(e *ocv1.ClusterExtension) bool { return e.Name == generated.extension })
+		}
+		if err := unclaimed(ctx); err != nil {
+			return fmt.Errorf("left %s alone: %w; run the command again", generated.ref(), err)
+		}
+		run.OnFailure("remove "+generated.ref().String()+" and its roles", func(ctx context.Context) error {
+			if err := unclaimed(ctx); err != nil {
+				return err
+			}
+			return generated.remove(ctx)
+		})
 		return generated.set(ctx, needs)
 	}
 	in.plan.Add(step)
 	in.plan.Manifests = append(in.plan.Manifests, generated.manifests(needs)...)
-	if within, _ := olm.FilterOf(in.extension); !within.Range.IsPin() {
-		note := check.Notef(check.CodeRBAC, "the installer's permissions cover this version only, so OLM cannot move to a later one by itself")
-		note.Fix = advice.Do("This extends them when one appears:", advice.Plugin("olmv1", "upgrade", in.extension.Name))
-		in.plan.Note(note)
-	}
 	return nil
 }
 
@@ -165,6 +162,9 @@ func (in *installation) planHandover(context.Context) error {
 			Verb: plan.VerbUpdate, Object: kube.RefTo(crd), Description: fmt.Sprintf("Hand CRD %s over to extension %s", crd.Name, name),
 			Do: func(ctx context.Context, _ *plan.Run) error {
 				_, err := edit(ctx, in.cluster, crd, func(crd *apiextensionsv1.CustomResourceDefinition) error {
+					if owner := metav1.GetControllerOf(crd); owner != nil && owner.Name != name {
+						return fmt.Errorf("it belongs to %s %s by now", owner.Kind, owner.Name)
+					}
 					metav1.SetMetaDataAnnotation(&crd.ObjectMeta, olm.ReleaseNameAnnotation, name)
 					metav1.SetMetaDataAnnotation(&crd.ObjectMeta, olm.ReleaseNamespaceAnnotation, namespace)
 					relabel(crd, olm.OwnedBy(name))

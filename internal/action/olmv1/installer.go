@@ -176,6 +176,27 @@ func (in *installer) put(ctx context.Context, manifest client.Object, options ..
 	return nil
 }
 
+// planRestoring returns a plan to put back an account that was deleted while its roles stayed, or nil.
+// Without it OLM reports no installed bundle, so nothing else can be planned.
+func (in *installer) planRestoring(ctx context.Context) (restoring *plan.Plan, err error) {
+	account, err := kube.Get[corev1.ServiceAccount](ctx, in.cluster, in.namespace, in.ref().Name)
+	if account != nil || err != nil {
+		return restoring, err
+	}
+	held, err := in.rules(ctx)
+	if len(held) == 0 || err != nil {
+		return restoring, err
+	}
+	r := &rollout{cluster: in.cluster, subject: Subject{Name: in.extension}}
+	restoring = &plan.Plan{Summary: "Restore the installer of extension " + in.extension}
+	restoring.Note(check.Warnf(check.CodeRBAC, "%s is gone, so this run only puts it back; repeat the command for any change", in.ref()))
+	restoring.Add(
+		plan.Create(in.cluster, in.manifests(nil)[0], nil),
+		retryStep(in.cluster, &ocv1.ClusterExtension{ObjectMeta: metav1.ObjectMeta{Name: in.extension}}),
+		plan.Step{Verb: plan.VerbWait, Description: "Wait until " + in.extension + " runs", Do: r.await})
+	return restoring, nil
+}
+
 // extend returns a step that adds to what the installer may do.
 func (in *installer) extend(needs bundle.Rules, release string) plan.Step {
 	return plan.Step{
@@ -199,9 +220,16 @@ func (in *installer) extend(needs bundle.Rules, release string) plan.Step {
 	}
 }
 
-func (in *installer) objects(ctx context.Context) (objects []client.Object, err error) {
+func (in *installer) objects(ctx context.Context) ([]client.Object, error) {
+	if !canOwn(in.extension) {
+		return nil, nil
+	}
+	return installerObjects(ctx, in.cluster, in.marked())
+}
+
+func installerObjects(ctx context.Context, c client.Client, marked client.ListOption) (objects []client.Object, err error) {
 	for _, kind := range installerKinds {
-		found, err := kube.ListKind(ctx, in.cluster, kind, in.marked())
+		found, err := kube.ListKind(ctx, c, kind, marked)
 		if err != nil {
 			return nil, fmt.Errorf("look for the installer's %s: %w", kind.Kind, err)
 		}

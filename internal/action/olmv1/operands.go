@@ -9,7 +9,6 @@ import (
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -25,7 +24,7 @@ func ListOperands(ctx context.Context, c client.Client, subject Subject) ([]*uns
 	extension, missing := subject.find(ctx, c)
 	if extension != nil {
 		name = extension.Name
-	} else if !errors.Is(missing, errNotInstalled) || len(validation.IsValidLabelValue(name)) > 0 {
+	} else if !errors.Is(missing, errNotInstalled) {
 		return nil, missing
 	}
 	types, err := typesOf(ctx, c, name)

@@ -17,6 +17,15 @@ type release struct {
 	offer offer
 }
 
+// builds names the release, then the other builds of its version, among which OLM v1 before 1.8 takes any.
+func (r release) builds() []string {
+	names := []string{r.Name}
+	for _, other := range r.offer.Choices(graph.Filter{Range: graph.Exactly(r.Version)}, graph.Entry{}) {
+		names = append(names, other.Name)
+	}
+	return names
+}
+
 // resolve returns the bundle that OLM v1 chooses next.
 func (s shelf) resolve(filter graph.Filter, installed graph.Entry) (release, error) {
 	var firsts []release
@@ -115,12 +124,20 @@ func (s shelf) route(filter graph.Filter, installed graph.Entry, avoided ...stri
 			return nil, target, err
 		}
 		if chosen.Name != hop.Name {
-			return nil, target, advice.Errorf("after %s, OLM v1 would take %s from catalog %s, and not %s", from.Version, chosen.Name, chosen.offer.source, hop.Name).
-				Try("Keep to one catalog, as with --catalog " + target.offer.source.String())
+			return nil, target, strays(from, chosen, target, hop.Name)
 		}
 		hops, from = append(hops, chosen), hop
 	}
-	return hops, target, nil
+	next, err := s.resolve(filter, target.Entry)
+	if err == nil && next.Name != target.Name {
+		err = strays(target.Entry, next, target, "stay there")
+	}
+	return hops, target, err
+}
+
+func strays(from graph.Entry, chosen, target release, instead string) error {
+	return advice.Errorf("after %s, OLM v1 would take %s from catalog %s, and not %s", from.Version, chosen.Name, chosen.offer.source, instead).
+		Try("Keep to one catalog, as with --catalog " + target.offer.source.String())
 }
 
 // way returns the hops of the route or, if there are none, the one release that is to be installed or to stay.

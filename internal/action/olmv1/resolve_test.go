@@ -40,6 +40,11 @@ func chain(name string, priority int32, versions ...string) offer {
 	}
 }
 
+func without(offered offer, entry int) offer {
+	offered.Channels[0].Entries = slices.Delete(offered.Channels[0].Entries, entry, entry+1)
+	return offered
+}
+
 var _ = DescribeTable("The way to a version", func(installed, within, want string, offers ...offer) {
 	parsed, err := graph.ParseRange(within)
 	Expect(err).NotTo(HaveOccurred())
@@ -63,6 +68,7 @@ var _ = DescribeTable("The way to a version", func(installed, within, want strin
 	Entry("does not end at one", "1.0.0", "", "a/1.0.0", chain("a", 0, "1.0.0", "2.0.0!")),
 	Entry("takes each hop from the catalog that OLM would", "1.0.0", "3.0.0", "high/2.0.0 low/3.0.0", chain("low", 0, "1.0.0", "2.0.0", "3.0.0"), chain("high", 1, "1.0.0", "2.0.0")),
 	Entry("meets a tie on the way", "1.0.0", "3.0.0", "several catalogs", chain("a", 0, "1.0.0", "2.0.0", "3.0.0"), chain("b", 0, "1.0.0", "2.0.0")),
+	Entry("does not end where another catalog leads on", "1.0.0", "", "after 2.0.0, OLM v1 would take app.v3.0.0", chain("low", 0, "1.0.0", "2.0.0"), without(chain("high", 1, "2.0.0", "3.0.0"), 0)),
 	Entry("needs an edge", "0.9.0", "2.0.0", "no upgrade path leads from 0.9.0 to 2.0.0", chain("a", 0, "1.0.0", "2.0.0")),
 	Entry("does not go down", "2.0.0", "1.x", "1.0.0 is older", chain("a", 0, "1.0.0", "2.0.0")),
 	Entry("needs the version", "1.0.0", "^7", `package "app" has no version "^7"`, chain("a", 0, "1.0.0")),

@@ -9,8 +9,6 @@ import (
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -63,7 +61,21 @@ func PlanUninstall(ctx context.Context, cluster *kube.Cluster, request Uninstall
 			return nil, err
 		}
 	}
+	if request.All {
+		return r.plan, r.planStrayInstallers(ctx, namesOf(extensions))
+	}
 	return r.plan, nil
+}
+
+// planStrayInstallers removes those whose extensions are gone already.
+func (r *removal) planStrayInstallers(ctx context.Context, extensions []string) error {
+	objects, err := installerObjects(ctx, r.cluster, client.HasLabels{olm.InstallerLabel})
+	for _, object := range objects {
+		if !slices.Contains(extensions, object.GetLabels()[olm.InstallerLabel]) {
+			r.plan.Add(plan.Delete(r.cluster, object, false))
+		}
+	}
+	return err
 }
 
 func (r *removal) planExtension(ctx context.Context, extension *ocv1.ClusterExtension) error {
@@ -82,6 +94,9 @@ func (r *removal) planExtension(ctx context.Context, extension *ocv1.ClusterExte
 	} else {
 		err = r.planDestroying(ctx, extension, types, step)
 	}
+	if err == nil {
+		err = r.planInstaller(ctx, extension.Name)
+	}
 	if err != nil {
 		return err
 	}
@@ -89,9 +104,6 @@ func (r *removal) planExtension(ctx context.Context, extension *ocv1.ClusterExte
 		r.plan.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until the objects of " + extension.Name + " are gone", Do: func(ctx context.Context, run *plan.Run) error {
 			return awaitDeleted(ctx, run, r.cluster, extension, func(*ocv1.ClusterExtension) bool { return false })
 		}})
-	}
-	if err := r.planInstaller(ctx, extension.Name); err != nil {
-		return err
 	}
 	r.plan.Keep(kube.Ref{Kind: "Namespace", Name: extension.Spec.Namespace}, "it may hold other things")
 	r.plan.Manifests = append(r.plan.Manifests, manifestOf(extension))
@@ -108,14 +120,18 @@ func (r *removal) conclude(extension string) {
 }
 
 func (r *removal) planKeeping(extension *ocv1.ClusterExtension, types []operand.Type, step plan.Step) error {
-	if extension.DeletionTimestamp != nil && !controllerutil.ContainsFinalizer(extension, olm.KeepCRDsFinalizer) {
-		return fmt.Errorf("extension %q is already being deleted, so it is too late to keep its CRDs", extension.Name)
+	if err := requireSoleOwner(extension, types); err != nil {
+		return err
 	}
+	pastHolding := extension.DeletionTimestamp != nil && !controllerutil.ContainsFinalizer(extension, olm.KeepCRDsFinalizer)
 	for _, each := range types {
-		if i := slices.IndexFunc(each.CRD.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind != ocv1.ClusterExtensionKind }); i >= 0 {
-			return fmt.Errorf("cannot keep CRD %s: a %s owns it, and would take it along", each.Name, each.CRD.OwnerReferences[i].Kind)
+		if pastHolding && (len(each.CRD.OwnerReferences) > 0 || each.CRD.DeletionTimestamp != nil) {
+			return fmt.Errorf("extension %q is already being deleted, so it is too late to keep CRD %s", extension.Name, each.Name)
 		}
 		r.plan.Keep(kube.RefTo(each.CRD), "a later install picks it up, with its objects")
+	}
+	if pastHolding {
+		return nil
 	}
 	step.Description += ", CRDs aside"
 	step.Do = func(ctx context.Context, run *plan.Run) error {
@@ -127,11 +143,13 @@ func (r *removal) planKeeping(extension *ocv1.ClusterExtension, types []operand.
 
 func (r *removal) planDestroying(ctx context.Context, extension *ocv1.ClusterExtension, types []operand.Type, step plan.Step) error {
 	var doomed []operand.Type
+	var names []string
 	for _, each := range types {
 		if len(each.CRD.OwnerReferences) == 0 {
 			r.plan.Keep(kube.RefTo(each.CRD), "the extension does not own it")
 		} else {
 			doomed = append(doomed, each)
+			names = append(names, each.Name)
 		}
 	}
 	operands, err := operand.Find(ctx, r.cluster, operand.Everywhere, doomed...)
@@ -146,6 +164,9 @@ func (r *removal) planDestroying(ctx context.Context, extension *ocv1.ClusterExt
 		warning := check.Warnf(check.CodeOperands, "deleting extension %q deletes its CRDs, and with them %s", extension.Name, advice.Count(len(operands), "custom resource"))
 		warning.Fix = advice.Do("To remove the operator and keep the data, add --keep-crds.")
 		r.plan.Note(warning)
+	}
+	if len(names) > 0 {
+		step.Description += ", " + advice.List("with its CRDs", names)
 	}
 	r.plan.Destroy(operands)
 	r.plan.Add(plan.DeleteOperands(r.cluster, extension.Name, operands, plan.Caretaker{Installed: extension.DeletionTimestamp == nil, Running: running})...)
@@ -163,6 +184,9 @@ func (r *removal) planDestroying(ctx context.Context, extension *ocv1.ClusterExt
 
 // isRunning reports whether an operator is there to run the finalizers of its operands.
 func isRunning(ctx context.Context, c client.Client, extension *ocv1.ClusterExtension) (bool, error) {
+	if !canOwn(extension.Name) {
+		return false, nil
+	}
 	deployments, err := kube.List[appsv1.Deployment](ctx, c, client.InNamespace(extension.Spec.Namespace), ownedBy(extension.Name))
 	return slices.ContainsFunc(deployments, func(d *appsv1.Deployment) bool { return d.Status.AvailableReplicas > 0 }), err
 }
@@ -179,16 +203,12 @@ func (r *removal) planInstaller(ctx context.Context, extension string) error {
 func (r *removal) planLeftovers(ctx context.Context, notInstalled error) error {
 	name := r.request.Name
 	r.plan.Summary = "Remove what is left of " + name
-	var kept []operand.Type
-	// A selector for anything but a label's value would be dropped, and so match everything.
-	if len(validation.IsValidLabelValue(name)) == 0 {
-		err := r.planInstaller(ctx, name)
-		if err == nil {
-			kept, err = typesOf(ctx, r.cluster, name)
-		}
-		if err != nil {
-			return err
-		}
+	if err := r.planInstaller(ctx, name); err != nil {
+		return err
+	}
+	kept, err := typesOf(ctx, r.cluster, name)
+	if err != nil {
+		return err
 	}
 	for _, each := range kept {
 		r.plan.Keep(kube.RefTo(each.CRD), "it was kept before; kubectl delete crd destroys it and its objects")

@@ -55,6 +55,11 @@ func PlanUpdate(ctx context.Context, cluster *kube.Cluster, request UpdateReques
 	if err := u.draft(ctx); err != nil {
 		return nil, err
 	}
+	if u.installer != nil && u.concernsBundle() {
+		if restoring, err := u.installer.planRestoring(ctx); restoring != nil || err != nil {
+			return restoring, err
+		}
+	}
 	if u.concernsBundle() {
 		if err = u.predict(ctx); isUnreadable(ctx, err) {
 			err = u.proceedBlind(ctx, err)
@@ -78,7 +83,7 @@ func (u *update) draft(ctx context.Context) (err error) {
 		return err
 	}
 	u.wanted = u.live.DeepCopy()
-	unpin(u.wanted)
+	u.resume(u.wanted)
 	if err := u.request.apply(u.wanted); err != nil {
 		return err
 	}
@@ -89,7 +94,14 @@ func (u *update) draft(ctx context.Context) (err error) {
 }
 
 func (u *update) concernsBundle() bool {
-	return u.request.Upgrade || u.request.concernBundle() || isOnItsWay(u.live)
+	return u.request.Upgrade || u.request.concernBundle()
+}
+
+// resume takes up an unfinished walk, unless the update is only about labels.
+func (u *update) resume(extension *ocv1.ClusterExtension) {
+	if u.concernsBundle() {
+		unpin(extension)
+	}
 }
 
 // proceedBlind goes on without the catalogs, which leaves open whether OLM will drop a CRD.
@@ -98,7 +110,7 @@ func (u *update) proceedBlind(ctx context.Context, why error) error {
 		return why
 	}
 	u.plan.Note(check.NotRun(why.Error(), check.CodeVersion, check.CodeDependencies, check.CodeInstallMode, check.CodeOperands)...)
-	if u.request.Yes || equality.Semantic.DeepEqual(u.live.Spec.Source, u.wanted.Spec.Source) {
+	if u.request.Yes || equality.Semantic.DeepEqual(u.live.Spec, u.wanted.Spec) {
 		return nil
 	}
 	types, err := typesOf(ctx, u.cluster, u.live.Name)
@@ -143,7 +155,7 @@ func (u *update) planSteps() {
 		})
 	}
 	result := "updated"
-	if len(u.hops) == 0 && len(changes) == 0 && len(p.Grants) == 0 && !isOnItsWay(u.live) {
+	if len(u.hops) == 0 && len(changes) == 0 && len(p.Grants) == 0 {
 		result, p.Summary = "unchanged", fmt.Sprintf("Extension %s is up to date", name)
 	} else if !u.request.Wait {
 		p.Note(notWaiting(name))
@@ -171,6 +183,9 @@ func (u *update) planWalk() {
 		r := &rollout{cluster: u.cluster, subject: Subject{Name: u.live.Name}}
 		p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + installed.Name + " runs", Do: r.await})
 	}
+	if filter, _ := olm.FilterOf(u.live); !filter.Range.IsPin() && len(u.hops[0].preparations) > 0 {
+		p.Add(u.holdStep(installed))
+	}
 	p.Add(plan.Walk(route, u, u.request.Wait)...)
 	// If OLM was ahead of the walk, no hop has written the final settings.
 	p.Finish(func(ctx context.Context, _ *plan.Run) error { return u.write(ctx, nil) })
@@ -185,6 +200,9 @@ func (u *update) planInPlace(wait bool) {
 	}
 	step := u.writeStep("Update " + kube.RefTo(u.live).String())
 	step.Do = func(ctx context.Context, _ *plan.Run) error { return u.write(ctx, nil) }
+	if u.stay != nil && u.live.Status.Install == nil {
+		step = step.Provided(func(ctx context.Context) error { return u.guardLosses(ctx, u.stay) })
+	}
 	if !equality.Semantic.DeepEqual(u.live, u.wanted) || (wait && !olm.IsApplied(u.live)) {
 		u.plan.Add(step.Committing())
 	}

@@ -2,13 +2,12 @@ package olmv1
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -80,6 +79,22 @@ func (u *update) guardLosses(ctx context.Context, next *hop) error {
 	return advice.Errorf("stopped before %s, which drops a CRD: objects of it have appeared since the command began", next.Name).Detail(operand.Describe(doomed)...)
 }
 
+// holdStep pins the installed version, so that OLM does not run ahead once the installer has more permissions.
+func (u *update) holdStep(installed graph.Entry) plan.Step {
+	return plan.Step{
+		Verb: plan.VerbUpdate, Object: kube.RefTo(u.live), Description: fmt.Sprintf("Hold %s at %s", u.live.Name, installed.Version),
+		Do: func(ctx context.Context, _ *plan.Run) error {
+			_, err := edit(ctx, u.cluster, u.live, func(extension *ocv1.ClusterExtension) error {
+				if isOnItsWay(extension) || olm.InstalledBundle(extension).Name != installed.Name {
+					return nil
+				}
+				return pin(extension, graph.Exactly(installed.Version))
+			})
+			return err
+		},
+	}
+}
+
 func (u *update) writeStep(description string) plan.Step {
 	return plan.Step{Verb: plan.VerbUpdate, Object: kube.RefTo(u.live), Description: description, Try: func(ctx context.Context) error {
 		_, err := edit(ctx, u.cluster, u.live, u.changeTo(nil), client.DryRunAll)
@@ -102,76 +117,19 @@ func (u *update) write(ctx context.Context, hop *graph.Range) error {
 
 func (u *update) changeTo(hop *graph.Range) func(*ocv1.ClusterExtension) error {
 	return func(extension *ocv1.ClusterExtension) error {
-		intended := extension.DeepCopy()
-		unpin(intended)
 		before := u.live.DeepCopy()
-		unpin(before)
+		u.resume(before)
+		u.resume(extension)
 		// Another command may have set a limit since planning, which this one must not pass.
-		if version := olm.SourceOf(intended).Version; extension.UID != u.live.UID || (version != olm.SourceOf(before).Version && version != olm.SourceOf(u.wanted).Version) {
-			return fmt.Errorf("something else has set its version to %q; run the command again", version)
+		asPlanned := func(planned *ocv1.ClusterExtension) bool {
+			return equality.Semantic.DeepEqual(extension.Spec.Source, planned.Spec.Source)
 		}
-		*extension = *intended
+		if extension.UID != u.live.UID || (!asPlanned(before) && !asPlanned(u.wanted)) {
+			return errors.New("something else has changed its version, channels or catalogs; run the command again")
+		}
 		if err := u.request.apply(extension); err != nil || hop == nil {
 			return err
 		}
 		return pin(extension, *hop)
-	}
-}
-
-// A detour is the value of olm.IntendedVersionAnnotation.
-type detour struct {
-	// Pinned tells a detour that is under way from one that someone has overridden since.
-	Pinned   string `json:"pinned"`
-	Intended string `json:"intended"`
-}
-
-func pin(extension *ocv1.ClusterExtension, hop graph.Range) error {
-	source := extension.Spec.Source.Catalog
-	mark, err := json.Marshal(detour{Pinned: hop.String(), Intended: source.Version})
-	metav1.SetMetaDataAnnotation(&extension.ObjectMeta, olm.IntendedVersionAnnotation, string(mark))
-	source.Version = hop.String()
-	return err
-}
-
-func detourOf(extension *ocv1.ClusterExtension) (mark detour, current bool) {
-	err := json.Unmarshal([]byte(extension.Annotations[olm.IntendedVersionAnnotation]), &mark)
-	return mark, err == nil && mark.Pinned != "" && mark.Pinned == olm.SourceOf(extension).Version
-}
-
-// isOnItsWay reports whether an unfinished command has left the extension pinned to a hop.
-func isOnItsWay(extension *ocv1.ClusterExtension) bool {
-	_, current := detourOf(extension)
-	return current
-}
-
-// unpin gives an extension back the version that it is meant to have.
-func unpin(extension *ocv1.ClusterExtension) {
-	if mark, current := detourOf(extension); current {
-		extension.Spec.Source.Catalog.Version = mark.Intended
-	}
-	delete(extension.Annotations, olm.IntendedVersionAnnotation)
-	delete(extension.Annotations, olm.NudgeAnnotation)
-}
-
-// nudge makes OLM try again now. It backs off for up to a quarter of an hour, and does not watch permissions.
-func nudge(ctx context.Context, c client.Client, extension *ocv1.ClusterExtension) error {
-	_, err := edit(ctx, c, extension, func(live *ocv1.ClusterExtension) error {
-		metav1.SetMetaDataAnnotation(&live.ObjectMeta, olm.NudgeAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	_, err = edit(ctx, c, extension, func(live *ocv1.ClusterExtension) error {
-		delete(live.Annotations, olm.NudgeAnnotation)
-		return nil
-	})
-	return err
-}
-
-func retryStep(c client.Client, extension *ocv1.ClusterExtension) plan.Step {
-	return plan.Step{
-		Verb: plan.VerbUpdate, Object: kube.RefTo(extension), Description: "Have OLM try " + kube.RefTo(extension).String() + " again",
-		Do: func(ctx context.Context, _ *plan.Run) error { return nudge(ctx, c, extension) },
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -43,7 +44,8 @@ func (u *update) predict(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		filter.Range = graph.Exactly(newest.Version)
+		// Without edges to hold it, a deprecated or withdrawn version would give way to an older one.
+		filter.Range = graph.Exactly(slices.MaxFunc([]semver.Version{installed.Version, newest.Version}, semver.Version.Compare))
 		u.request.Version = &filter.Range
 		u.wanted.Spec.Source.Catalog.Version = filter.Range.String()
 	}
@@ -58,14 +60,19 @@ func (u *update) predict(ctx context.Context) error {
 		u.plan.Note(shown...)
 		u.hops = append(u.hops, &hop{inspection: each})
 	}
-	if installed.Name != "" && target.Name != installed.Name {
-		if err := u.planLosses(ctx); err != nil {
-			return err
-		}
-		return u.planGrants(ctx, u.hops)
+	if target.Name == installed.Name {
+		u.stay, u.hops = u.hops[0], nil
+		return u.planGrants(ctx, []*hop{u.stay})
 	}
-	u.stay, u.hops = u.hops[0], nil
-	return u.planGrants(ctx, []*hop{u.stay})
+	// The grants come first: if they are refused, no operand has been deleted in vain.
+	if err := u.planGrants(ctx, u.hops); err != nil {
+		return err
+	}
+	err = u.planLosses(ctx)
+	if installed.Name == "" {
+		u.stay, u.hops = u.hops[0], nil
+	}
+	return err
 }
 
 // findWay returns the inspected hops, or else the one release that there is to be.
@@ -157,12 +164,7 @@ func (u *update) planLosses(ctx context.Context) error {
 	return nil
 }
 
-// drops returns the CRDs that would go. Helm spares those that it does not own.
-func (h *hop) drops(crds []operand.Type) []operand.Type {
-	return slices.DeleteFunc(slices.Clone(crds), func(t operand.Type) bool { return h.keeps(t) || len(t.CRD.OwnerReferences) == 0 })
-}
-
-// planGrants extends the installer just before each hop, so that OLM cannot run ahead.
+// planGrants extends the installer just before each hop.
 func (u *update) planGrants(ctx context.Context, hops []*hop) error {
 	if u.installer == nil {
 		return nil

@@ -1,0 +1,37 @@
+package olmv1
+
+import (
+	"context"
+	"time"
+
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+)
+
+// nudge makes OLM try again now. It backs off for up to a quarter of an hour, and does not watch permissions.
+func nudge(ctx context.Context, c client.Client, extension *ocv1.ClusterExtension) error {
+	_, err := edit(ctx, c, extension, func(live *ocv1.ClusterExtension) error {
+		metav1.SetMetaDataAnnotation(&live.ObjectMeta, olm.NudgeAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	_, err = edit(ctx, c, extension, func(live *ocv1.ClusterExtension) error {
+		delete(live.Annotations, olm.NudgeAnnotation)
+		return nil
+	})
+	return err
+}
+
+func retryStep(c client.Client, extension *ocv1.ClusterExtension) plan.Step {
+	return plan.Step{
+		Verb: plan.VerbUpdate, Object: kube.RefTo(extension), Description: "Have OLM try " + kube.RefTo(extension).String() + " again",
+		Do: func(ctx context.Context, _ *plan.Run) error { return nudge(ctx, c, extension) },
+	}
+}
