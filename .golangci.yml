@@ -152,6 +152,8 @@ linters:
             - pkg: github.com/kubectl-operator/kubectl-operator/internal/catalog
         vocabulary:
           files: ["**/internal/olm/**", "**/internal/advice/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/kubectl-operator/kubectl-operator/pkg/graph]
           deny:
             - pkg: github.com/kubectl-operator/kubectl-operator
         graph:

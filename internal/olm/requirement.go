@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/blang/semver/v4"
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
 // A Requirement is a condition that one bundle in the namespace must meet.
@@ -50,11 +50,7 @@ func (r Requirement) MetBy(bundle Traits) bool {
 	met := func(part Requirement) bool { return part.MetBy(bundle) }
 	switch {
 	case r.Package != nil:
-		if bundle.Package != r.Package.Name {
-			return false
-		}
-		covers, err := semver.ParseRange(r.Package.Range)
-		return err == nil && covers(bundle.Version)
+		return bundle.Package == r.Package.Name && graph.Covers(r.Package.Range, bundle.Version)
 	case r.API != nil:
 		return slices.Contains(bundle.Provides, *r.API)
 	case r.All != nil:

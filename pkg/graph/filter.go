@@ -49,7 +49,13 @@ func compareBuilds(a, b semver.Version) int {
 	return cmp.Or(a.Compare(b), slices.CompareFunc(releaseOf(a), releaseOf(b), semver.PRVersion.Compare))
 }
 
+// longestRelease is the most build metadata that OLM v1 reads as a release.
+const longestRelease = 20
+
 func releaseOf(version semver.Version) []semver.PRVersion {
+	if len(strings.Join(version.Build, ".")) > longestRelease {
+		return nil
+	}
 	var release []semver.PRVersion
 	for _, word := range version.Build {
 		part, err := semver.NewPRVersion(word)
@@ -76,26 +82,42 @@ func (p Package) Ascent(filter Filter, installed Entry) []Entry {
 	}
 }
 
-// Routes returns, for each bundle that OLM v1 can be led to by pinning one
-// version after another, the fewest hops that get there. The installed bundle
-// has an empty route. No route passes through or ends at an avoided bundle.
-// The filter's range plays no part.
+// Routes returns, for each bundle that OLM v1 can be led to and held at by
+// pinning one version after another, the fewest hops that get there. The
+// installed bundle has an empty route. No route passes through or ends at an
+// avoided bundle. The filter's range plays no part.
 func (p Package) Routes(filter Filter, installed Entry, avoided ...string) map[string][]Entry {
 	routes := map[string][]Entry{installed.Name: {}}
 	filter.Range = Range{}
+	var passed []string
 	for queue := []Entry{installed}; len(queue) > 0; queue = queue[1:] {
 		from := queue[0]
-		// A pin leaves OLM the choice among the builds of that version.
-		pinned := map[string]bool{}
-		for _, next := range p.Choices(filter, from) {
-			pin, _, _ := strings.Cut(next.Version.String(), "+")
-			outranked := pinned[pin]
-			pinned[pin] = true
-			if _, reached := routes[next.Name]; !reached && !outranked && !slices.Contains(avoided, next.Name) {
+		onward := bestBuilds(p.Choices(filter, from))
+		// The pin that led here also admits a better build, which OLM takes unasked.
+		better := slices.IndexFunc(onward, func(e Entry) bool { return e.Name != from.Name && e.Version.Equals(from.Version) })
+		if better >= 0 && from.Name != installed.Name {
+			onward, passed = onward[better:better+1], append(passed, from.Name)
+		}
+		for _, next := range onward {
+			if _, reached := routes[next.Name]; !reached && !slices.Contains(avoided, next.Name) {
 				routes[next.Name] = append(slices.Clip(routes[from.Name]), next)
 				queue = append(queue, next)
 			}
 		}
 	}
+	for _, name := range passed {
+		delete(routes, name)
+	}
 	return routes
+}
+
+// bestBuilds keeps the first choice of each version, since a pin leaves OLM the choice among its builds.
+func bestBuilds(choices []Entry) []Entry {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(choices, func(e Entry) bool {
+		version, _, _ := strings.Cut(e.Version.String(), "+")
+		outranked := seen[version]
+		seen[version] = true
+		return outranked
+	})
 }

@@ -72,11 +72,16 @@ func (e Entry) Follows(installed Entry) bool {
 	if installed.Name != "" && (e.Replaces == installed.Name || slices.Contains(e.Skips, installed.Name)) {
 		return true
 	}
-	if e.SkipRange == "" {
-		return false
-	}
-	covers, err := semver.ParseRange(e.SkipRange)
-	return err == nil && covers(installed.Version)
+	return e.SkipRange != "" && Covers(e.SkipRange, installed.Version)
+}
+
+// Covers reports whether a version is in a range that a bundle states, as its
+// skipRange or for a dependency. A malformed range covers nothing.
+func Covers(bundleRange string, version semver.Version) (covered bool) {
+	// The library accepts an empty alternative, as in "<1.0.0 || || >2.0.0", and panics on reaching it.
+	defer func() { _ = recover() }()
+	covers, err := semver.ParseRange(bundleRange)
+	return err == nil && covers(version)
 }
 
 // Versions returns the version of each entry, in the same order.

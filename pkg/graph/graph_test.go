@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
-// entry reads "VERSION [replaces=V] [skips=V,V] [range=R] [name=N] [barred]". In R, _ stands for a space.
+// entry reads "VERSION [replaces=V] [skips=V,V] [range=R] [name=N] [barred] [deprecated]". In R, _ stands for a space.
 func entry(text string) graph.Entry {
 	words := strings.Fields(text)
 	e := graph.Entry{Name: "app.v" + words[0], Version: semver.MustParse(words[0])}
@@ -28,6 +28,8 @@ func entry(text string) graph.Entry {
 			e.Name = value
 		case "barred":
 			e.Barred = true
+		case "deprecated":
+			e.Deprecation = "old"
 		default:
 			panic(word)
 		}
@@ -101,6 +103,7 @@ var _ = Describe("Path", func() {
 		Entry("not into a skipped entry", pkg(channel("s", "1.0.0", "1.1.0 replaces=1.0.0", "1.2.0 replaces=1.1.0 skips=1.1.0")), "s", "1.0.0", ""),
 		Entry("from outside the channel", pkg(channel("s", "2.0.0 range=<2.0.0")), "s", "0.1.0", "2.0.0"),
 		Entry("past a skipRange that does not parse", pkg(chain("s", "1.0.0", "1.1.0", "2.0.0 range=<v2")), "s", "1.0.0", "1.1.0 2.0.0"),
+		Entry("past a skipRange with an empty alternative", pkg(chain("s", "1.0.0", "1.1.0", "2.0.0 range=<1.0.0_||_||_>3.0.0")), "s", "1.0.0", "1.1.0 2.0.0"),
 		Entry("nowhere from a head whose skipRange covers it", pkg(chain("s", "1.0.0 range=<3.0.0", "2.0.0 range=<=2.0.0")), "s", "2.0.0", ""),
 		Entry("once round a circle of skipRanges", pkg(chain("s", "1.0.0 range=>1.0.0", "2.0.0")), "s", "1.0.0", "2.0.0"),
 		Entry("across channels when none is named", pkg(chain("s", "1.0.0", "1.1.0"), chain("b", "1.1.0", "3.0.0"), chain("a", "1.1.0", "2.0.0")), "", "1.0.0", "1.1.0 2.0.0"),

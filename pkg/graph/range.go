@@ -2,6 +2,8 @@ package graph
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	ranges "github.com/Masterminds/semver/v3"
@@ -21,23 +23,48 @@ type Range struct {
 // ParseRange reads OLM v1's syntax: 1.2.3, 1.2.x, ^1.2, ~1.2, ">=1.2, <2", "1.x || 3.x".
 // An empty text and "latest" give the zero Range.
 func ParseRange(text string) (Range, error) {
-	text = strings.TrimSpace(text)
+	text = strings.Join(strings.Fields(text), " ")
 	if text == "" || strings.EqualFold(text, "latest") {
 		return Range{}, nil
 	}
-	// The CRD refuses a capital V, some asterisks and ranges with a hyphen, which all have other spellings.
-	spelled := strings.ReplaceAll(strings.TrimPrefix(text, "V"), "*", "x")
+	spelled, valid := respell(strings.TrimPrefix(text, "V"))
 	within, err := ranges.NewConstraint(spelled)
-	if err != nil {
+	if !valid || err != nil {
 		return Range{}, fmt.Errorf("%q is neither a version (1.2.3) nor a range (1.2.x, ^1.2, \">=1.2, <2\")", text)
-	}
-	if strings.Contains(spelled, " - ") {
-		spelled = within.String()
 	}
 	if len(spelled) > longestRange {
 		return Range{}, fmt.Errorf("OLM v1 takes a range of at most %d characters, and this one has %d", longestRange, len(spelled))
 	}
 	return Range{text: spelled, within: within}, nil
+}
+
+// versionInRange captures the numbers and wildcards of a version, and then its pre-release and build.
+var versionInRange = regexp.MustCompile(`([0-9xX*.]+)([-+][^ ,|]*)?`)
+
+// respell rewrites what the library reads but the CRD refuses: ranges with a
+// hyphen, asterisks and leading zeros. What has no other spelling is not valid.
+func respell(text string) (spelled string, valid bool) {
+	within, err := ranges.NewConstraint(text)
+	if err != nil {
+		return "", false
+	}
+	if strings.Contains(text, " - ") {
+		text = within.String()
+	}
+	valid = !strings.Contains(strings.ReplaceAll(text, "||", ""), "|")
+	spelled = versionInRange.ReplaceAllStringFunc(text, func(version string) string {
+		match := versionInRange.FindStringSubmatch(version)
+		parts := strings.Split(strings.ReplaceAll(match[1], "*", "x"), ".")
+		for i, part := range parts {
+			if number, err := strconv.ParseUint(part, 10, 64); err == nil {
+				parts[i] = strconv.FormatUint(number, 10)
+			} else if !strings.EqualFold(part, "x") {
+				valid = false
+			}
+		}
+		return strings.Join(parts, ".") + match[2]
+	})
+	return spelled, valid
 }
 
 // Exactly returns the Range that pins a version. OLM v1 cannot pin one build of it.
