@@ -13,15 +13,13 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
-
-// largestInput is far above what the API server would store.
-const largestInput = 8 << 20
 
 // readInput reads a text file, or standard input for "-". A byte order mark
 // selects the encoding, since PowerShell redirects output to UTF-16.
 func readInput(cmd *cobra.Command, path string) ([]byte, error) {
-	return readUpTo(cmd, path, largestInput)
+	return readUpTo(cmd, path, kube.LargestDocument)
 }
 
 func readUpTo(cmd *cobra.Command, path string, limit int) ([]byte, error) {

@@ -22,6 +22,9 @@ func DecodeOne[T any](text []byte, target *T) error {
 			return nil
 		}
 		if err == nil {
+			err = CheckBounds(document)
+		}
+		if err == nil {
 			document, err = yaml.YAMLToJSONStrict(document)
 		}
 		switch {

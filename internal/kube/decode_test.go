@@ -1,6 +1,8 @@
 package kube_test
 
 import (
+	"strings"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -20,6 +22,7 @@ var _ = Describe("DecodeOne", func() {
 		Entry("YAML", "name: a", "a"),
 		Entry("JSON with tabs and CRLF", "{\r\n\t\"name\": \"a\"\r\n}\r\n", "a"),
 		Entry("with separators and comments", "# about\n---\nname: a\n---\n# end\n", "a"),
+		Entry("with an anchor", "name: &n a", "a"),
 		Entry("empty", "\n", ""),
 	)
 
@@ -32,5 +35,10 @@ var _ = Describe("DecodeOne", func() {
 		Entry("two documents", "name: a\n---\nname: b", "several documents"),
 		Entry("a list", "- name: a", "must hold fields"),
 		Entry("a wrong type", "name: [a]", "name of type string"),
+		Entry("deep nesting", "name: "+strings.Repeat("[", 100)+strings.Repeat("]", 100), "nested more than 100 levels"),
+		Entry("deep nesting through an alias", "a: &a "+strings.Repeat("[", 60)+strings.Repeat("]", 60)+"\nb: "+strings.Repeat("[", 60)+"*a"+strings.Repeat("]", 60), "nested more than 100 levels"),
+		Entry("a vanishing number", "name: '1e-30000000'", "line 1 is too close to zero"),
+		Entry("an alias of itself", "a: &a [*a]", "nested more than 100 levels"),
+		Entry("a long text repeated by aliases", "a: &a "+strings.Repeat("x", 1<<16)+"\nb: ["+strings.Repeat("*a,", 200)+"]", "larger than 8 MiB"),
 	)
 })

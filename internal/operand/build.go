@@ -73,6 +73,12 @@ func (r Recipe) Build(types []Type, examples []Example) (*unstructured.Unstructu
 		return nil, Type{}, advice.Errorf("generateName would make another object on every run").Try("Give it a name with --name.")
 	}
 	object.SetName(cmp.Or(r.Name, object.GetName(), strings.ToLower(chosen.Kind.Kind)))
+	if object.GetName() == "" {
+		return nil, Type{}, errors.New("the operand's metadata is not an object")
+	}
+	if kind := object.GroupVersionKind().GroupKind(); kind != chosen.Kind.GroupKind() {
+		return nil, Type{}, fmt.Errorf("the values make it a %s, not a %s", kind, chosen.Kind.GroupKind())
+	}
 	return object, chosen, nil
 }
 

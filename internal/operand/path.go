@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 // Setting is one --set: a path into an object, and the value as it was typed.
@@ -41,6 +43,9 @@ func ParseSetting(text string) ([]Setting, error) {
 		index, _ := strconv.Atoi(match[2])
 		setting.path = append(setting.path, segment{field: strings.ReplaceAll(match[1], `\.`, ".") + match[3] + match[4], index: index})
 		rest = rest[len(match[0]):]
+	}
+	if len(setting.path) > kube.DeepestNesting {
+		return nil, fmt.Errorf("the path is more than %d levels deep", kube.DeepestNesting)
 	}
 	return []Setting{setting}, nil
 }

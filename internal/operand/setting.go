@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 type jsonSchema = apiextensionsv1.JSONSchemaProps
@@ -112,6 +113,9 @@ func typedValue(text string, schema *jsonSchema) (any, error) {
 	}
 	if schema.Type == "array" && !strings.HasPrefix(text, "[") {
 		return typedList(text, schema)
+	}
+	if err := kube.CheckBounds([]byte(text)); errors.Is(err, kube.ErrOutOfBounds) {
+		return nil, err
 	}
 	var value any
 	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
