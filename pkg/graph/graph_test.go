@@ -172,6 +172,11 @@ var _ = Describe("Select", func() {
 		}),
 	)
 
+	It("refuses an entry that skips itself, as OLM does", func() {
+		_, _, err := pkg(chain("s", "1.0.0 skips=1.0.0", "2.0.0")).Select("", selector("1.0.0"))
+		Expect(err).To(MatchError(ContainSubstring("app.v1.0.0 replaces or skips itself")))
+	})
+
 	DescribeTable("rejects what is no version", func(typed string) {
 		_, err := graph.ParseSelector(typed)
 		Expect(err).To(MatchError(ContainSubstring("neither a version")))

@@ -32,9 +32,13 @@ func (p Package) Select(channel string, selector Selector) (Channel, Entry, erro
 		if live := matching(candidates, selector); len(live) > 0 {
 			matches = live
 		}
-		return chosen, slices.MaxFunc(matches, byVersion), nil
+		matches = []Entry{slices.MaxFunc(matches, byVersion)}
 	}
 	entry, err := p.only(matches, selector)
+	// OLM orders a starting CSV as a channel of its own, which then has no head.
+	if err == nil && (entry.Replaces == entry.Name || slices.Contains(entry.Skips, entry.Name)) {
+		return Channel{}, Entry{}, &BrokenChannelError{Channel: chosen.Name, Reason: entry.Name + " replaces or skips itself"}
+	}
 	return chosen, entry, err
 }
 

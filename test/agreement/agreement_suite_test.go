@@ -2,6 +2,7 @@
 package agreement_test
 
 import (
+	"runtime/debug"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -9,6 +10,8 @@ import (
 )
 
 func TestAgreement(t *testing.T) {
+	// OLM's resolver decodes the same properties over and over, and makes much garbage.
+	debug.SetGCPercent(400)
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Agreement with OLM")
 }

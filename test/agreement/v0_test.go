@@ -39,7 +39,10 @@ func (t tally) String() string {
 // compare asks both sides what each channel installs first, unpinned and pinned
 // to each entry, and where it leads from each of the package's bundles and the strangers.
 func (t *tally) compare(pkg graph.Package, olm *olmResolver, strangers ...graph.Entry) {
-	bundles, channels := map[string]graph.Entry{}, []string{""}
+	bundles, channels := map[string]graph.Entry{}, []string{}
+	if len(pkg.Channels) > 1 {
+		channels = append(channels, "")
+	}
 	for _, channel := range pkg.Channels {
 		channels = append(channels, channel.Name)
 		for _, entry := range channel.Entries {
