@@ -33,9 +33,10 @@ func randomPackage(random *rand.Rand, stranger string) graph.Package {
 	pkg := graph.Package{Name: "app"}
 	for _, name := range []string{"stable", "alpha", "fast"}[:1+random.IntN(3)] {
 		members := slices.DeleteFunc(slices.Clone(bundles), func(graph.Entry) bool { return random.IntN(4) == 0 })
-		if len(members) > 0 || name == "stable" {
-			pkg.Channels = append(pkg.Channels, graph.Channel{Name: name, Entries: withRandomEdges(random, members, stranger)})
+		if len(members) == 0 {
+			members = slices.Clone(bundles)
 		}
+		pkg.Channels = append(pkg.Channels, graph.Channel{Name: name, Entries: withRandomEdges(random, members, stranger)})
 	}
 	pkg.DefaultChannel = pick(random, pkg.Channels...).Name
 	return pkg
