@@ -17,7 +17,7 @@ LDFLAGS = \
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help build docs unit e2e test lint vet tidy-check demo demo-shell demo-runner
+.PHONY: help build docs unit e2e test bench lint vet tidy-check demo demo-shell demo-runner
 .PHONY: install release-snapshot
 
 help: ## List the targets
@@ -51,6 +51,10 @@ e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS
 		$(if $(LABELS),--label-filter="$$LABELS") $(GINKGO_FLAGS) ./e2e
 
 test: unit e2e ## Run all specs
+
+bench: build ## Time the plugin on the test cluster (PEER=binary, ROWS=regexp, RUNS=n)
+	@go -C test build -o ../bin/ ./bench ./bench/meter
+	@bin/bench -peer="$$PEER" -rows="$$ROWS" $(if $(RUNS),-runs=$(RUNS))
 
 lint: ## Run golangci-lint on all code, and actionlint on the workflows
 	hack/actionlint .github/workflows/*.yml
