@@ -47,13 +47,17 @@ func ParseCatalogSelector(text string) (*metav1.LabelSelector, error) {
 	if err != nil {
 		return nil, err
 	}
-	terms := make([]string, len(requirements))
+	terms, seen := make([]string, len(requirements)), map[string]bool{}
 	for i, requirement := range requirements {
 		terms[i] = requirement.String()
 		// A LabelSelector has no such operator.
 		if key, value, negated := strings.Cut(terms[i], "!="); negated {
 			terms[i] = fmt.Sprintf("%s notin (%s)", key, value)
+		} else if strings.Contains(terms[i], "=") && seen[requirement.Key()] {
+			// It holds one value for each key, so a second would replace the first.
+			terms[i] = fmt.Sprintf("%s in (%s)", requirement.Key(), requirement.ValuesUnsorted()[0])
 		}
+		seen[requirement.Key()] = true
 	}
 	return metav1.ParseToLabelSelector(strings.Join(terms, ","))
 }
