@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/cmd"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
+	_ "github.com/kubectl-operator/kubectl-operator/internal/startup"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 

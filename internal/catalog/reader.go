@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"sync"
 
-	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 )
 
 // streamAttempts allows for a port-forward that is cut in mid-stream.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +17,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 )
 
 // globalNamespaceOf finds the global namespace among the catalogs that OLM reports on, which even a tenant can see.

@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"net/http"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 )
 
 // FieldManager is the name under which the plugin's writes are recorded.
@@ -32,7 +35,9 @@ type Cluster struct {
 }
 
 // Connect builds the clients. It sends no request.
-func Connect(config *rest.Config) (*Cluster, error) {
+func Connect(config *rest.Config) (*Cluster, error) { return connect(config, packagesv1.AddToScheme) }
+
+func connect(config *rest.Config, packageTypes func(*runtime.Scheme) error) (*Cluster, error) {
 	config = rest.CopyConfig(config)
 	// The API server's priority and fairness does the throttling.
 	config.QPS = -1
@@ -42,7 +47,7 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	}
 	record := &troubles{next: cmp.Or(httpClient.Transport, http.DefaultTransport), open: map[string]trouble{}}
 	httpClient = &http.Client{Transport: record, Timeout: httpClient.Timeout}
-	scheme, err := NewScheme()
+	scheme, err := NewScheme(packageTypes)
 	if err != nil {
 		return nil, err
 	}

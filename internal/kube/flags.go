@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // OIDC entries in a kubeconfig
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 )
 
 // Flags are kubectl's connection flags.
@@ -22,11 +24,13 @@ type Flags struct {
 	Warnings rest.WarningHandler
 	// NoCache makes commands neither read nor write the catalog cache.
 	NoCache bool
+	// PackageTypes adds the types that PackageManifests are read into.
+	PackageTypes func(*runtime.Scheme) error
 }
 
 // NewFlags returns the flags with kubectl's defaults.
 func NewFlags() *Flags {
-	flags := &Flags{ConfigFlags: genericclioptions.NewConfigFlags(true)}
+	flags := &Flags{ConfigFlags: genericclioptions.NewConfigFlags(true), PackageTypes: packagesv1.AddToScheme}
 	// The default is the user's cache directory, not the one in which kubectl keeps discovery.
 	flags.CacheDir = new("")
 	return flags
@@ -83,7 +87,7 @@ func (f *Flags) connect(adjust func(*rest.Config)) (*Cluster, error) {
 		config.WarningHandler = rest.NoWarnings{}
 	}
 	adjust(config)
-	cluster, err := Connect(config)
+	cluster, err := connect(config, f.PackageTypes)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
-	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,13 +17,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 )
 
-// NewScheme returns the types that the plugin reads and writes.
-func NewScheme() (*runtime.Scheme, error) {
+// NewScheme returns the types that the plugin reads and writes, with one of the two sets for PackageManifests.
+func NewScheme(packageTypes func(*runtime.Scheme) error) (*runtime.Scheme, error) {
 	builder := runtime.NewSchemeBuilder(
 		corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, rbacv1.AddToScheme, apiextensionsv1.AddToScheme,
-		v1alpha1.AddToScheme, operatorsv1.AddToScheme, operatorsv2.AddToScheme, packagesv1.AddToScheme, ocv1.AddToScheme,
+		v1alpha1.AddToScheme, operatorsv1.AddToScheme, operatorsv2.AddToScheme, packageTypes, ocv1.AddToScheme,
 	)
 	scheme := runtime.NewScheme()
 	return scheme, builder.AddToScheme(scheme)

@@ -3,6 +3,7 @@
 package action
 
 import (
+	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -12,7 +13,7 @@ import (
 )
 
 // NewScheme returns a scheme with the types that the actions read.
-func NewScheme() (*runtime.Scheme, error) { return kube.NewScheme() }
+func NewScheme() (*runtime.Scheme, error) { return kube.NewScheme(packagesv1.AddToScheme) }
 
 // Configuration says which cluster and namespace an action works on. Either
 // call Load, or set Client and Namespace yourself, with a client that knows
@@ -38,6 +39,8 @@ func (c *Configuration) Load() error {
 	if c.flags == nil {
 		c.flags = kube.NewFlags()
 	}
+	// Callers read PackageManifests into OLM's own types.
+	c.flags.PackageTypes = packagesv1.AddToScheme
 	cluster, err := c.flags.Connect()
 	if err != nil {
 		return err

@@ -11,12 +11,12 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
-	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
 )
