@@ -12,6 +12,9 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/go-logr/logr"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/kubectl-operator/kubectl-operator/test/cluster"
 )
 
@@ -26,6 +29,7 @@ type options struct {
 func main() {
 	cluster.RunIfSandboxed()
 	log.SetFlags(log.Ltime)
+	ctrllog.SetLogger(logr.Discard())
 
 	var opts options
 	flag.StringVar(&opts.bin, "bin", "bin", "directory that holds kubectl-operator and meter")

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"log"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ type table struct {
 }
 
 func (r *report) add(header []string, cells ...string) {
+	log.Print(strings.Join(cells, " | "))
 	i := slices.IndexFunc(r.tables, func(t table) bool { return slices.Equal(t.header, header) })
 	if i < 0 {
 		i, r.tables = len(r.tables), append(r.tables, table{header: header})
