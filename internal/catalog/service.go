@@ -94,8 +94,6 @@ func findService(ctx context.Context, cluster *kube.Cluster, at Ref) (*service, 
 	if len(s.pods) == 0 {
 		return nil, advice.Errorf("no pod of catalogd is ready").Try("See why.", advice.Kubectl("get", "pods", "-n", at.Namespace))
 	}
-	// The leader is usually the oldest.
-	slices.SortStableFunc(s.pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	trusted := serviceCA != nil && s.roots.AppendCertsFromPEM([]byte(serviceCA.Data[openShiftCAKey]))
 	mounted, secretErr := s.trustMountedCAs(ctx)
 	if !trusted && !mounted {
