@@ -27,7 +27,11 @@ func assemble(ref Ref, files []*blobFile) *Catalog {
 	}
 	for _, name := range slices.Sorted(maps.Keys(blobs)) {
 		a := &assembly{pkg: newPackage(name), blobs: blobs[name], csvs: csvs}
-		a.build()
+		if len(a.blobs) > mostParts {
+			a.fault(a.blobs[0], "%v", tooManyDocuments(name))
+		} else {
+			a.build()
+		}
 		catalog.Faults = append(catalog.Faults, a.faults...)
 		if len(a.pkg.Channels) > 0 {
 			catalog.Packages[name] = a.pkg

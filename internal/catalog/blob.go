@@ -142,6 +142,10 @@ func (f *blobFile) readYAML(text []byte) {
 		body := bytes.TrimSuffix(source, []byte("\n"))
 		start := end + max(bytes.Index(text[end:], body), 0)
 		end = min(start+len(body), len(text))
+		if len(source) > largestDocument {
+			f.fault("", "line %d: %v", lineAt(text, start), tooLarge("the document", largestDocument))
+			continue
+		}
 		converted, err := yaml.YAMLToJSON(source)
 		if err != nil {
 			// With the lines before it as blanks, the parser counts as an editor does.
@@ -157,7 +161,7 @@ func (f *blobFile) readYAML(text []byte) {
 // add takes in a document, whose decoding may have met a value of the wrong type.
 func (f *blobFile) add(document *blob, err error, where func() string) {
 	mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
+	switch excess := document.excess(); {
 	case document.Schema == "":
 		f.fault("", "%s: the document has no schema; list the file in .indexignore if it is not part of the catalog", where())
 	case !document.isKnown():
@@ -165,6 +169,8 @@ func (f *blobFile) add(document *blob, err error, where func() string) {
 		f.fault(document.owner(), "%s: in this %s, %s must be %s, not a %s", where(), document.Schema, mistyped.Field, spoken(mistyped.Type), mistyped.Value)
 	case !document.isNamed():
 		f.fault(document.owner(), "%s: this %s lacks its name or its package", where(), document.Schema)
+	case excess != nil:
+		f.fault(document.owner(), "%s: this %s is left out, since %v", where(), document.Schema, excess)
 	default:
 		document.file = f.name
 		f.blobs = append(f.blobs, document)

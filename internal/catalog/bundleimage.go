@@ -43,7 +43,7 @@ func BundleManifests(ctx context.Context, image, cacheDir string) ([][]byte, err
 func (i *Image) manifests() ([][]byte, error) {
 	byFile := map[string][][]byte{}
 	err := i.walk(manifestsDir, largestBundle, func(file string, content io.Reader) error {
-		text, err := io.ReadAll(content)
+		text, err := io.ReadAll(newBudget(file, largestDocument).limit(content))
 		if err != nil {
 			return err
 		}

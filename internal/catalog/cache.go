@@ -19,7 +19,7 @@ import (
 
 const (
 	// cacheFormat must change with the types that are stored.
-	cacheFormat  = 2
+	cacheFormat  = 3
 	largestCache = 256 << 20
 )
 
@@ -49,24 +49,37 @@ func touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
 
 // remember returns the stored value of that name, or else builds and stores it.
 func remember[T any](c cache, name string, build func() (T, error)) (T, error) {
-	if c.dir == "" {
-		return build()
-	}
-	path := c.path(name)
-	if entry, err := os.ReadFile(path); err == nil {
-		if value, err := decodeEntry[T](entry); err == nil {
-			touch(path)
-			return value, nil
-		}
+	if value, found := recall[T](c, name); found {
+		return value, nil
 	}
 	value, err := build()
-	if err != nil {
-		return value, err
+	if err == nil {
+		record(c, name, value)
 	}
-	if entry, err := encodeEntry(value); err == nil && int64(len(entry)) <= c.limit && c.writeAtomically(path, entry) == nil {
+	return value, err
+}
+
+func recall[T any](c cache, name string) (value T, found bool) {
+	if c.dir == "" {
+		return value, false
+	}
+	path := c.path(name)
+	entry, err := os.ReadFile(path) //nolint:gosec // The path is the cache's own.
+	if err != nil {
+		return value, false
+	}
+	touch(path)
+	value, err = decodeEntry[T](entry)
+	return value, err == nil
+}
+
+func record[T any](c cache, name string, value T) {
+	if c.dir == "" {
+		return
+	}
+	if entry, err := encodeEntry(value); err == nil && int64(len(entry)) <= c.limit && c.writeAtomically(c.path(name), entry) == nil {
 		c.evict()
 	}
-	return value, nil
 }
 
 // encodeEntry uses gob, which reads a large catalog back several times faster than JSON.

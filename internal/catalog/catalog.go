@@ -124,6 +124,27 @@ func (c *Catalog) CSV(ctx context.Context, pkg *Package, name string) (*v1alpha1
 	return c.csvs.csv(ctx, pkg, name)
 }
 
+// Head is Select with no version, for an outline: it adds the head's bundle to the
+// package with one call, where the graphs take a whole catalog's stream. It
+// reports false if only the graphs can tell.
+func (c *Catalog) Head(ctx context.Context, pkg *Package, channelName string) (graph.Channel, graph.Entry, bool) {
+	served, direct := c.csvs.(*server)
+	channel, err := pkg.Channel(cmp.Or(channelName, pkg.DefaultChannel))
+	if !direct || err != nil {
+		return channel, graph.Entry{}, false
+	}
+	head, err := served.bundle(ctx, pkg, pkg.Heads[channel.Name])
+	if err != nil || head.Bundle.Barred {
+		return channel, graph.Entry{}, false
+	}
+	// gob gives no empty map back.
+	if pkg.Bundles == nil {
+		pkg.Bundles = map[string]Bundle{}
+	}
+	pkg.Bundles[head.Bundle.Name] = head.Bundle
+	return channel, graph.Entry{Name: head.Bundle.Name, Version: head.Bundle.Version, Deprecation: head.Deprecation}, true
+}
+
 // Select returns the bundle that a first install should get, as graph.Package.Select does.
 func (c *Catalog) Select(pkg *Package, channel string, selector graph.Selector) (graph.Channel, graph.Entry, error) {
 	if c.Uncharted == "" {

@@ -159,14 +159,24 @@ func dropManifests(blobs []*blob) {
 }
 
 func readText(tree fs.FS, name string) ([]byte, error) {
-	if info, err := fs.Stat(tree, name); err == nil && info.Size() > largestFile {
-		return nil, tooLarge("it", largestFile)
-	}
-	text, err := fs.ReadFile(tree, name)
+	file, err := tree.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	text, _, err = transform.Bytes(fromUnicode(), text)
+	defer func() { _ = file.Close() }()
+	// A pipe tells no size.
+	allowed := newBudget("it", largestFile)
+	var read bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		if info.Size() > largestFile {
+			return nil, allowed.excess
+		}
+		read.Grow(int(max(info.Size(), 0)) + bytes.MinRead)
+	}
+	if _, err := read.ReadFrom(allowed.limit(file)); err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(fromUnicode(), read.Bytes())
 	return text, err
 }
 

@@ -152,10 +152,11 @@ func (i *Image) repack() ([]byte, error) {
 
 // walk visits the regular files under a directory, by their paths within it. Together they may not exceed the limit.
 func (i *Image) walk(dir string, limit int64, visit func(name string, content io.Reader) error) error {
-	flattened := mutate.Extract(i.content)
+	layers := newBudget("the image", largestLayers)
+	flattened := mutate.Extract(limitedImage{i.content, layers})
 	defer func() { _ = flattened.Close() }()
 	from := tar.NewReader(flattened)
-	for size := int64(0); ; {
+	for size, count := int64(0), 1; ; count++ {
 		header, err := from.Next()
 		if errors.Is(err, io.EOF) {
 			// A layer that was cut short, or fails its digest, is reported only after the archive's end.
@@ -164,6 +165,12 @@ func (i *Image) walk(dir string, limit int64, visit func(name string, content io
 		}
 		if err != nil {
 			return err
+		}
+		if header.Size > largestLayers {
+			return layers.excess
+		}
+		if count > mostDocuments {
+			return fmt.Errorf("it has more than %d files", mostDocuments)
 		}
 		relative, inside := strings.CutPrefix(path.Join("/", header.Name), strings.TrimSuffix(dir, "/")+"/")
 		if !inside || header.Typeflag != tar.TypeReg {

@@ -1,22 +1,64 @@
 package catalog
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
 
 // The limits are far above what real catalogs and bundles need.
 const (
-	// largestCatalog bounds a download, and what an image may unpack to.
+	// largestCatalog bounds a download, and the catalog in an image.
 	largestCatalog = 4 << 30
 	// largestFile allows for a whole public catalog rendered into one file.
 	largestFile = 1 << 30
 	// largestDocument allows for bundles that embed their CRDs.
 	largestDocument = 64 << 20
-	mostDocuments   = 1_000_000
+	// mostDocuments also bounds the files of an image.
+	mostDocuments = 1_000_000
+	// mostParts bounds a package's documents, a bundle's properties and a channel's entries, each of which is compared with the others.
+	mostParts = 10_000
+	// deepestProperty bounds the nesting of constraints. The parsers stop any other at 10,000 levels.
+	deepestProperty = 100
 	// largestBundle bounds a bundle's manifests, which are held in memory.
 	largestBundle = 256 << 20
+	// largestLayers bounds all that is unpacked of an image, its base included.
+	largestLayers = 8 << 30
 )
+
+// excess returns the limit that a document breaks, or nil.
+func (b *blob) excess() error {
+	if max(len(b.Properties), len(b.Entries)) > mostParts {
+		return fmt.Errorf("it has more than %d properties or entries", mostParts)
+	}
+	for _, each := range b.Properties {
+		if !isManifest(each) && isDeeperThan(deepestProperty, each.Value) {
+			return fmt.Errorf("its %s property is nested more than %d levels deep", each.Type, deepestProperty)
+		}
+	}
+	return nil
+}
+
+func isDeeperThan(levels int, value []byte) bool {
+	// A level takes two brackets, so nearly all values are too short.
+	if len(value) <= 2*levels {
+		return false
+	}
+	tokens := jsontext.NewDecoder(bytes.NewReader(value), lenient)
+	for tokens.StackDepth() <= levels {
+		if _, err := tokens.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func tooManyDocuments(pkg string) error {
+	return fmt.Errorf("package %q has more than %d documents", pkg, mostParts)
+}
 
 func tooLarge(what string, limit int64) error {
 	if limit >= 1<<30 {
@@ -25,21 +67,56 @@ func tooLarge(what string, limit int64) error {
 	return fmt.Errorf("%s is larger than %d MiB", what, limit>>20)
 }
 
-// limited is io.LimitReader, but more than the limit is an error and not the end.
-func limited(from io.Reader, limit int64, what string) io.Reader {
-	return &limitedReader{from: from, left: limit, excess: tooLarge(what, limit)}
-}
-
-type limitedReader struct {
-	from   io.Reader
+// A budget is how much may still be read.
+type budget struct {
 	left   int64
 	excess error
 }
 
-func (l *limitedReader) Read(buffer []byte) (int, error) {
-	n, err := l.from.Read(buffer)
+func newBudget(what string, limit int64) *budget {
+	return &budget{left: limit, excess: tooLarge(what, limit)}
+}
+
+// limit is io.LimitReader, but to exceed the budget is an error and not the end.
+func (b *budget) limit(from io.Reader) io.Reader { return limitedReader{from, b} }
+
+type limitedReader struct {
+	io.Reader
+	*budget
+}
+
+func (l limitedReader) Read(buffer []byte) (int, error) {
+	n, err := l.Reader.Read(buffer)
 	if l.left -= int64(n); l.left < 0 {
 		return 0, l.excess
 	}
 	return n, err
+}
+
+// limitedImage also counts the files that later layers hide.
+type limitedImage struct {
+	v1.Image
+	budget *budget
+}
+
+func (i limitedImage) Layers() ([]v1.Layer, error) {
+	layers, err := i.Image.Layers()
+	limited := make([]v1.Layer, len(layers))
+	for j, layer := range layers {
+		limited[j] = limitedLayer{layer, i.budget}
+	}
+	return limited, err
+}
+
+type limitedLayer struct {
+	v1.Layer
+	budget *budget
+}
+
+func (l limitedLayer) Uncompressed() (io.ReadCloser, error) {
+	content, err := l.Layer.Uncompressed()
+	return struct {
+		io.Reader
+		io.Closer
+	}{l.budget.limit(content), content}, err
 }

@@ -91,7 +91,7 @@ func (w *packer) write(stream io.Reader) (err error) {
 }
 
 func (w *packer) copyDocuments(to io.Writer, from io.Reader) error {
-	lines := bufio.NewScanner(limited(from, largestCatalog, "the catalog"))
+	lines := bufio.NewScanner(newBudget("the catalog", largestCatalog).limit(from))
 	lines.Buffer(make([]byte, packBlock), largestDocument)
 	var offset int64
 	// After a failed read, the last line is only the start of one.
@@ -108,6 +108,9 @@ func (w *packer) copyDocuments(to io.Writer, from io.Reader) error {
 			return fmt.Errorf("line %d is not valid JSON: %w", number, err)
 		}
 		w.gather(decoded, err == nil, document{Schema: unique.Make(decoded.Schema).Value(), Name: decoded.Name, Offset: offset, Length: int64(len(line))})
+		if owner := decoded.owner(); owner != "" && len(w.owners[owner].documents) > mostParts {
+			return tooManyDocuments(owner)
+		}
 		if _, err := to.Write(line); err != nil {
 			return err
 		}
@@ -126,7 +129,7 @@ func (w *packer) gather(decoded *blob, sound bool, at document) {
 		w.owners[decoded.owner()] = owner
 	}
 	owner.documents = append(owner.documents, at)
-	if sound && decoded.isKnown() && decoded.isNamed() {
+	if sound && decoded.isKnown() && decoded.isNamed() && decoded.excess() == nil {
 		decoded.Description = ""
 		decoded.Properties = slices.Clone(slices.DeleteFunc(decoded.Properties, func(p olm.Property) bool { return p.Type != property.TypePackage }))
 		owner.blobs = append(owner.blobs, decoded)

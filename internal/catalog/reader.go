@@ -30,7 +30,7 @@ type Reader struct {
 	servers map[string]*server
 }
 
-// reading is one catalog at one level of detail. Without its pod, it may hold only the package that was wanted.
+// reading is one catalog at one level of detail. It may hold only the package that was wanted.
 type reading struct {
 	ref    Ref
 	detail Detail
@@ -89,7 +89,7 @@ func (r *Reader) openServer(ctx context.Context, wanted reading) (*Catalog, erro
 		if err != nil {
 			return nil, err
 		}
-		packages, err := served.packages(ctx, wanted.detail)
+		packages, err := served.packages(ctx, wanted)
 		if err == nil {
 			return &Catalog{Ref: wanted.ref, Packages: packages, csvs: served}, nil
 		}

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/pkg/api"
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
@@ -37,6 +40,17 @@ func (r registry) outlines(ctx context.Context) (map[string]*Package, error) {
 		return nil, err
 	}
 	return collect(ctx, r, stream.Recv, (*api.PackageName).GetName, func(*Package, *api.PackageName) {})
+}
+
+// outline returns one package without its entries, or none.
+func (r registry) outline(ctx context.Context, name string) (map[string]*Package, error) {
+	packages := map[string]*Package{name: newPackage(name)}
+	err := r.describe(ctx, packages)
+	// opm gives the case no status code of its own.
+	if answer := status.Convert(err); answer.Code() == codes.NotFound || (answer.Code() == codes.Unknown && strings.HasSuffix(answer.Message(), "not found")) {
+		return map[string]*Package{}, nil
+	}
+	return packages, err
 }
 
 // collect reads a stream to its end, adds each message to its package, and describes the packages.
@@ -79,23 +93,34 @@ func (r registry) describe(ctx context.Context, packages map[string]*Package) er
 	return group.Wait()
 }
 
-// csvText returns a bundle's CSV as JSON, which is empty if the catalog has dropped it.
-func (r registry) csvText(ctx context.Context, pkg *Package, name string) (string, error) {
+// servedBundle is all that a registry says of one bundle, but for its edges.
+type servedBundle struct {
+	Bundle      Bundle
+	Deprecation string
+	// CSV is JSON, and is empty if the catalog has dropped it.
+	CSV string
+}
+
+func (r registry) bundle(ctx context.Context, pkg *Package, name string) (servedBundle, error) {
 	i := slices.IndexFunc(pkg.Channels, func(c graph.Channel) bool { _, has := c.Entry(name); return has || pkg.Heads[c.Name] == name })
 	if i < 0 {
-		return "", fmt.Errorf("package %q has no bundle %q", pkg.Name, name)
+		return servedBundle{}, fmt.Errorf("package %q has no bundle %q", pkg.Name, name)
 	}
 	message, err := r.client.GetBundle(ctx, &api.GetBundleRequest{PkgName: pkg.Name, ChannelName: pkg.Channels[i].Name, CsvName: name})
 	if err != nil {
-		return "", fmt.Errorf("read %s from the catalog: %w", name, err)
+		return servedBundle{}, fmt.Errorf("read %s from the catalog: %w", name, err)
 	}
-	return message.GetCsvJson(), nil
+	return servedBundle{Bundle: bundleOf(message), Deprecation: message.GetDeprecation().GetMessage(), CSV: message.GetCsvJson()}, nil
+}
+
+func bundleOf(message *api.Bundle) Bundle {
+	return Bundle{Traits: traitsOf(message), Image: message.GetBundlePath()}
 }
 
 func addEntry(pkg *Package, message *api.Bundle) {
 	bundle, known := pkg.Bundles[message.GetCsvName()]
 	if !known {
-		bundle = Bundle{Traits: traitsOf(message), Image: message.GetBundlePath()}
+		bundle = bundleOf(message)
 		pkg.Bundles[bundle.Name] = bundle
 	}
 	channel := pkg.channel(message.GetChannelName())

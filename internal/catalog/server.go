@@ -22,6 +22,11 @@ type server struct {
 	pod        *corev1.Pod
 	cache      cache
 	connection *grpc.ClientConn
+	// latest spares a head's CSV a second call when there is no cache.
+	latest struct {
+		key    bundleKey
+		served servedBundle
+	}
 }
 
 func newServer(cluster *kube.Cluster, source *v1alpha1.CatalogSource, pod *corev1.Pod) *server {
@@ -38,23 +43,40 @@ func (s *server) close() {
 	}
 }
 
-func (s *server) packages(ctx context.Context, detail Detail) (map[string]*Package, error) {
-	if detail == Graphs {
+func (s *server) packages(ctx context.Context, wanted reading) (map[string]*Package, error) {
+	switch {
+	case wanted.detail == Graphs:
 		return ask(ctx, s, "graphs", func(r registry) (map[string]*Package, error) { return r.packages(ctx) })
+	case wanted.pkg == "":
+		return ask(ctx, s, "outlines", func(r registry) (map[string]*Package, error) { return r.outlines(ctx) })
 	}
-	return ask(ctx, s, "outlines", func(r registry) (map[string]*Package, error) { return r.outlines(ctx) })
+	if all, found := recall[map[string]*Package](s.cache, "outlines"); found {
+		return all, nil
+	}
+	return ask(ctx, s, "outline/"+wanted.pkg, func(r registry) (map[string]*Package, error) { return r.outline(ctx, wanted.pkg) })
+}
+
+func (s *server) bundle(ctx context.Context, pkg *Package, name string) (servedBundle, error) {
+	if s.latest.key != (bundleKey{pkg.Name, name}) {
+		served, err := ask(ctx, s, "bundle/"+pkg.Name+"/"+name, func(r registry) (servedBundle, error) { return r.bundle(ctx, pkg, name) })
+		if err != nil {
+			return served, err
+		}
+		s.latest.key, s.latest.served = bundleKey{pkg.Name, name}, served
+	}
+	return s.latest.served, nil
 }
 
 func (s *server) csv(ctx context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {
-	text, err := ask(ctx, s, "csv/"+pkg.Name+"/"+name, func(r registry) (string, error) { return r.csvText(ctx, pkg, name) })
+	served, err := s.bundle(ctx, pkg, name)
 	if err != nil {
 		return nil, err
 	}
-	if text == "" {
+	if served.CSV == "" {
 		return nil, ErrNoCSV
 	}
 	csv := &v1alpha1.ClusterServiceVersion{}
-	if err := json.Unmarshal([]byte(text), csv); err != nil {
+	if err := json.Unmarshal([]byte(served.CSV), csv); err != nil {
 		return nil, fmt.Errorf("the catalog holds a malformed CSV for %s: %w", name, err)
 	}
 	return csv, nil

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/portforward"
@@ -94,8 +96,14 @@ func openStreams(tunnel httpstream.Connection, port int) (httpstream.Stream, err
 		headers.Set(corev1.PortForwardRequestIDHeader, "0")
 		return tunnel.CreateStream(headers)
 	}
-	failures, err := open(corev1.StreamTypeError)
-	if err != nil {
+	// Each takes a round trip, and the node pairs them in any order.
+	var failures, data httpstream.Stream
+	var failuresErr, dataErr error
+	var opening sync.WaitGroup
+	opening.Go(func() { failures, failuresErr = open(corev1.StreamTypeError) })
+	data, dataErr = open(corev1.StreamTypeData)
+	opening.Wait()
+	if err := cmp.Or(failuresErr, dataErr); err != nil {
 		return nil, err
 	}
 	go func() {
@@ -104,5 +112,5 @@ func openStreams(tunnel httpstream.Connection, port int) (httpstream.Stream, err
 			_ = tunnel.Close()
 		}
 	}()
-	return open(corev1.StreamTypeData)
+	return data, nil
 }

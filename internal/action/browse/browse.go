@@ -77,11 +77,11 @@ func (b *Browser) unknown(ctx context.Context, pkg string) error {
 		Try("Look for it by what it does.", b.suggest("search", pkg))
 }
 
-// one returns a package with its graph, from the preferred catalog if that offers it, or else as install would choose.
-func (b *Browser) one(ctx context.Context, name, preferred string) (*catalog.Catalog, *catalog.Package, error) {
+// one returns the outline of the preferred catalog if that offers a package, or else of the one that install would choose.
+func (b *Browser) one(ctx context.Context, name, preferred string) (*catalog.Catalog, error) {
 	catalogs, err := b.offering(ctx, name, catalog.Outlines)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var offers []catalog.Offer
 	for _, each := range catalogs {
@@ -93,9 +93,15 @@ func (b *Browser) one(ctx context.Context, name, preferred string) (*catalog.Cat
 	}
 	best, err := catalog.Best(name, offers)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if catalogs, err = b.Library.Read(ctx, catalog.Query{Catalog: best, Package: name, Detail: catalog.Graphs}); err != nil {
+	return catalogs[slices.IndexFunc(catalogs, func(c *catalog.Catalog) bool { return c.Ref == best })], nil
+}
+
+// charted returns an outline's package with its graph.
+func (b *Browser) charted(ctx context.Context, outline *catalog.Catalog, name string) (*catalog.Catalog, *catalog.Package, error) {
+	catalogs, err := b.Library.Read(ctx, catalog.Query{Catalog: outline.Ref, Package: name, Detail: catalog.Graphs})
+	if err != nil {
 		return nil, nil, err
 	}
 	b.note(faultsOf(catalogs[0])...)

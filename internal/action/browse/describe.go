@@ -60,7 +60,16 @@ type Deprecation struct {
 
 // Describe describes the version that an install with the same channel and version would get.
 func (b *Browser) Describe(ctx context.Context, name, channelName string, version graph.Selector) (*Description, error) {
-	source, pkg, err := b.one(ctx, name, "")
+	outline, err := b.one(ctx, name, "")
+	if err != nil {
+		return nil, err
+	}
+	if pkg := outline.Packages[name]; version.IsZero() {
+		if channel, head, known := outline.Head(ctx, pkg, channelName); known {
+			return b.describe(ctx, outline, pkg, channel, head)
+		}
+	}
+	source, pkg, err := b.charted(ctx, outline, name)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,11 @@ type Installation struct {
 // Graph charts a channel. When no path leads to the target, it returns the chart together with the error.
 func (b *Browser) Graph(ctx context.Context, request GraphRequest) (*chart.Chart, error) {
 	installed := cmp.Or(request.Installed, &Installation{})
-	source, pkg, err := b.one(ctx, request.Package, installed.Catalog)
+	outline, err := b.one(ctx, request.Package, installed.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	source, pkg, err := b.charted(ctx, outline, request.Package)
 	if err != nil {
 		return nil, err
 	}

@@ -28,8 +28,8 @@ func (b *Browser) DescribeV1(ctx context.Context, name string, filter graph.Filt
 	if err != nil {
 		return nil, err
 	}
-	if len(d.Dependencies) > 0 {
-		b.note(check.Warnf(check.CodeDependencies, "%s has dependencies, so OLM v1 refuses it", entry.Name))
+	for _, refusal := range check.NoDependencies(pkg.Bundles[entry.Name].Traits) {
+		b.note(check.Warnf(refusal.Code, "%s", refusal.Summary))
 	}
 	if len(d.InstallModes) > 0 && !slices.Contains(d.InstallModes, v1alpha1.InstallModeTypeAllNamespaces) {
 		b.note(check.Warnf(check.CodeInstallMode, "%s cannot watch all namespaces, so OLM v1 refuses it unless the cluster lets an extension watch one", entry.Name))
