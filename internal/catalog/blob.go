@@ -69,9 +69,9 @@ func (b *blob) isNamed() bool {
 }
 
 // decodeLine reads one JSON document. It returns what it could read of a mistyped one.
-func decodeLine(text []byte) (*blob, error) {
+func decodeLine(text []byte, options fastjson.Options) (*blob, error) {
 	document := &blob{}
-	if fastjson.Unmarshal(text, document, lenient) == nil {
+	if fastjson.Unmarshal(text, document, options) == nil {
 		return document, nil
 	}
 	// encoding/json is several times slower, but reads on past a mistyped field.
@@ -81,6 +81,14 @@ func decodeLine(text []byte) (*blob, error) {
 
 // lenient accepts what opm does.
 var lenient = fastjson.JoinOptions(fastjson.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// skimming is lenient, but leaves out long property values, which are most of a catalog.
+var skimming = fastjson.JoinOptions(lenient, fastjson.WithUnmarshalers(fastjson.UnmarshalFunc(func(text []byte, value *json.RawMessage) error {
+	if len(text) <= 1<<10 {
+		*value = bytes.Clone(text)
+	}
+	return nil
+})))
 
 // blobFile is what could be read of one file.
 type blobFile struct {

@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/gob"
+	"errors"
 	"hash/crc32"
 	"io"
 	"os"
@@ -157,25 +157,25 @@ func (p *pack) outlines() map[string]*Package {
 	return packages
 }
 
-// graphs returns every package with all its entries. Their bundles lack APIs and dependencies.
-func (p *pack) graphs() (packages map[string]*Package, err error) {
-	err = gob.NewDecoder(p.part(p.footer.Graphs, p.footer.Index)).Decode(&packages)
-	return packages, err
+// graphs returns every package with all its entries. Their bundles have only names and versions.
+func (p *pack) graphs() (map[string]*Package, error) {
+	packages := map[string]*Package{}
+	for decoder := gob.NewDecoder(p.part(p.footer.Graphs, p.footer.Index)); ; {
+		pkg := &Package{}
+		if err := decoder.Decode(pkg); errors.Is(err, io.EOF) {
+			return packages, nil
+		} else if err != nil {
+			return nil, err
+		}
+		packages[pkg.Name] = pkg
+	}
 }
 
 // whole returns one package with all that is known of it, or none.
 func (p *pack) whole(catalog, name string) (map[string]*Package, []Fault, error) {
-	source := &blobFile{name: "catalog " + catalog}
-	var text []byte
-	// In the stream's order, each block is unpacked once.
-	for _, each := range slices.SortedFunc(slices.Values(p.find(name).Documents), func(a, b document) int { return cmp.Compare(a.Offset, b.Offset) }) {
-		var err error
-		if text, err = p.text(each, text); err != nil {
-			return nil, nil, err
-		}
-		decoded, err := decodeLine(text)
-		dropManifests([]*blob{decoded})
-		source.add(decoded, err, func() string { return each.Name })
+	source, err := p.decode("catalog "+catalog, p.find(name).Documents)
+	if err != nil {
+		return nil, nil, err
 	}
 	packages := map[string]*Package{}
 	if pkg := assembleServed(name, source.blobs); pkg != nil && p.find(name).Outline != nil {
@@ -183,6 +183,22 @@ func (p *pack) whole(catalog, name string) (map[string]*Package, []Fault, error)
 		packages[name] = pkg
 	}
 	return packages, source.faults, nil
+}
+
+// decode reads documents without their manifests. They are in the stream's order, so each block is unpacked once.
+func (p *pack) decode(name string, documents []document) (*blobFile, error) {
+	source := &blobFile{name: name}
+	var text []byte
+	for _, each := range documents {
+		var err error
+		if text, err = p.text(each, text); err != nil {
+			return nil, err
+		}
+		decoded, err := decodeLine(text, lenient)
+		dropManifests([]*blob{decoded})
+		source.add(decoded, err, func() string { return each.Name })
+	}
+	return source, nil
 }
 
 // text reads a document, into the buffer if that is large enough.
@@ -206,7 +222,7 @@ func (p *pack) blob(pkg, schema, name string) (*blob, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeLine(text)
+	return decodeLine(text, lenient)
 }
 
 func (p *pack) csv(_ context.Context, pkg *Package, name string) (*v1alpha1.ClusterServiceVersion, error) {

@@ -25,7 +25,7 @@ import (
 )
 
 // buildPack turns a stream of JSON lines into a pack that is not yet in the cache.
-// It holds one document at a time, and of the others only their edges.
+// It holds one document at a time, and of the others only where they are.
 func buildPack(stream io.Reader, store cache) (*pack, error) {
 	file, err := store.draft()
 	if err != nil {
@@ -55,7 +55,13 @@ type packer struct {
 // gathered is what has come by of one package. catalogd interleaves them.
 type gathered struct {
 	documents []document
-	blobs     []*blob
+	bundles   []skimmed
+}
+
+// skimmed is enough of a bundle to chart its package, so that the long document need not be read again.
+type skimmed struct {
+	name     string
+	declared []olm.Property
 }
 
 func (w *packer) Write(content []byte) (int, error) {
@@ -76,7 +82,7 @@ func (w *packer) write(stream io.Reader) (err error) {
 	if err := w.openStream(); err != nil {
 		return err
 	}
-	if err := gob.NewEncoder(w).Encode(w.chart()); err != nil {
+	if err := w.writeGraphs(); err != nil {
 		return err
 	}
 	w.footer.Index = w.written
@@ -103,7 +109,7 @@ func (w *packer) copyDocuments(to io.Writer, from io.Reader) error {
 		if len(line) == 0 {
 			continue
 		}
-		decoded, err := decodeLine(line)
+		decoded, err := decodeLine(line, skimming)
 		if err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
 			return fmt.Errorf("line %d is not valid JSON: %w", number, err)
 		}
@@ -129,25 +135,39 @@ func (w *packer) gather(decoded *blob, sound bool, at document) {
 		w.owners[decoded.owner()] = owner
 	}
 	owner.documents = append(owner.documents, at)
-	if sound && decoded.isKnown() && decoded.isNamed() && decoded.excess() == nil {
-		decoded.Description = ""
-		decoded.Properties = slices.Clone(slices.DeleteFunc(decoded.Properties, func(p olm.Property) bool { return p.Type != property.TypePackage }))
-		owner.blobs = append(owner.blobs, decoded)
+	if sound && decoded.Schema == schemaBundle && decoded.isNamed() && decoded.excess() == nil {
+		declared := slices.DeleteFunc(decoded.Properties, func(p olm.Property) bool { return p.Type != property.TypePackage })
+		owner.bundles = append(owner.bundles, skimmed{decoded.Name, slices.Clone(declared)})
 	}
 }
 
-// chart fills the index, and returns the graphs.
-func (w *packer) chart() map[string]*Package {
-	graphs := map[string]*Package{}
+// writeGraphs charts one package at a time, and adds it to the index.
+func (w *packer) writeGraphs() error {
+	encoder := gob.NewEncoder(w)
 	for _, name := range slices.Sorted(maps.Keys(w.owners)) {
-		w.index.Packages = append(w.index.Packages, packed{Name: name, Documents: w.owners[name].documents})
-		if pkg := assembleServed(name, w.owners[name].blobs); pkg != nil {
-			pkg.Provider = w.providerOf(pkg)
-			graphs[name], w.index.Packages[len(w.index.Packages)-1].Outline = pkg, outlineOf(pkg)
-		}
+		owner := w.owners[name]
 		delete(w.owners, name)
+		w.index.Packages = append(w.index.Packages, packed{Name: name, Documents: owner.documents})
+		source, err := w.decode(name, slices.DeleteFunc(slices.Clone(owner.documents), func(d document) bool {
+			return d.Schema != schemaChannel && d.Schema != schemaDeprecations
+		}))
+		if err != nil {
+			return err
+		}
+		for _, each := range owner.bundles {
+			source.blobs = append(source.blobs, &blob{Schema: schemaBundle, Package: name, Name: each.name, Properties: each.declared})
+		}
+		pkg := assembleServed(name, source.blobs)
+		if pkg == nil {
+			continue
+		}
+		pkg.Provider = w.providerOf(pkg)
+		w.index.Packages[len(w.index.Packages)-1].Outline = outlineOf(pkg)
+		if err := encoder.Encode(pkg); err != nil {
+			return err
+		}
 	}
-	return graphs
+	return nil
 }
 
 // providerOf asks the best bundle that has a CSV. Many catalogs keep only those of the heads.

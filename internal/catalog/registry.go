@@ -20,7 +20,7 @@ import (
 )
 
 // concurrentCalls hides the latency of the one call that each package needs.
-const concurrentCalls = 64
+const concurrentCalls = 256
 
 // registry reads a catalog's gRPC API, which is the very input of OLM's resolver.
 type registry struct{ client api.RegistryClient }
