@@ -42,7 +42,7 @@ func browseGraph(s *Scenario, args ...string) (drawn browsedGraph) {
 
 var _ = Describe("browsing a cluster", Ordered, ContinueOnFailure, func() {
 	var s *Scenario
-	var app, shared *fixture.PackageBuilder
+	var app, shared, barred *fixture.PackageBuilder
 	var local, global *Catalog
 
 	BeforeAll(func() {
@@ -56,8 +56,10 @@ var _ = Describe("browsing a cluster", Ordered, ContinueOnFailure, func() {
 				fixture.Examples(widget.Object("small", "{size: 1}")), fixture.RequiresPackage(shared.Name, ">=1.0.0"),
 				fixture.Annotation("repository", "https://example.com/app")).
 			Version("1.2.0", fixture.Replaces("1.0.0"), fixture.Skips("1.1.0")).
+			Version("3.0.0", fixture.Deprecated("Too new."), fixture.RequiresPackage(shared.Name, ">=1.0.0")).
 			DeprecateChannel("next", "Not yet.")
-		local = s.Publish(app, shared)
+		barred = s.Package("barred").Channel("stable", "1.0.0", "2.0.0").Version("2.0.0", fixture.Property("olm.deprecated", "{}"))
+		local = s.Publish(app, shared, barred)
 		global = s.Global().PublishAs("global", fixture.Catalog(s.Package("shared").Channel("stable", "9.0.0")),
 			func(spec *v1alpha1.CatalogSourceSpec) { spec.DisplayName = "Everyone" })
 		s.InstallPinned(local, app.Name, app.CSV("1.0.0"), OnChannel("stable"))
@@ -136,6 +138,13 @@ Makes gadgets.
 `, local.Name, s.Group, shared.Name)))))
 		Expect(s.Run("describe", app.Name, "-C", "next")).To(Pass(Stdout("3.0.0 (by", "next (shown)", "AllNamespaces", "channel next: Not yet.")))
 		Expect(s.Run("describe", app.Name, "--version", "1.4.0")).To(FailWith("no version", "1.3.0"))
+	})
+
+	It("describes a head without the graph as it does with it, and passes over a barred one", func() {
+		head := s.Run("describe", app.Name, "-C", "next", "-o", "json")
+		Expect(head).To(Pass(Stdout(app.CSV("3.0.0"), "Not yet.", "Too new.", "versionRange")))
+		Expect(s.Run("describe", app.Name, "-v", "3.0.0", "-o", "json").Stdout).To(Equal(head.Stdout))
+		Expect(s.Run("describe", barred.Name, "-o", "name")).To(Pass(Stdout(barred.CSV("1.0.0"))))
 	})
 
 	It("does not guess between catalogs", func() {

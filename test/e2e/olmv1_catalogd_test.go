@@ -30,7 +30,7 @@ var _ = Describe("reading from catalogd", Ordered, func() {
 		s = NewV1Scenario()
 		app = s.Package("app").Channel("stable", "1.0.0")
 		catalog = s.Serve(app, incompressible())
-		// These are the rights that docs/browsing.md lists.
+		// These are the rights that docs/permissions.md lists.
 		reader = s.NewUser("reader")
 		s.GrantEverywhere(reader, fixture.Rule("olm.operatorframework.io", "clustercatalogs", "get", "list"), fixture.Rule("", "services", "get"),
 			fixture.Rule("", "pods", "list"), fixture.Rule("", "pods/portforward", "get", "create"), fixture.Rule("", "configmaps", "get"))
