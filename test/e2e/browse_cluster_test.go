@@ -42,7 +42,7 @@ func browseGraph(s *Scenario, args ...string) (drawn browsedGraph) {
 
 var _ = Describe("browsing a cluster", Ordered, ContinueOnFailure, func() {
 	var s *Scenario
-	var app, shared, barred *fixture.PackageBuilder
+	var app, shared *fixture.PackageBuilder
 	var local, global *Catalog
 
 	BeforeAll(func() {
@@ -56,10 +56,8 @@ var _ = Describe("browsing a cluster", Ordered, ContinueOnFailure, func() {
 				fixture.Examples(widget.Object("small", "{size: 1}")), fixture.RequiresPackage(shared.Name, ">=1.0.0"),
 				fixture.Annotation("repository", "https://example.com/app")).
 			Version("1.2.0", fixture.Replaces("1.0.0"), fixture.Skips("1.1.0")).
-			Version("3.0.0", fixture.Deprecated("Too new."), fixture.RequiresPackage(shared.Name, ">=1.0.0")).
 			DeprecateChannel("next", "Not yet.")
-		barred = s.Package("barred").Channel("stable", "1.0.0", "2.0.0").Version("2.0.0", fixture.Property("olm.deprecated", "{}"))
-		local = s.Publish(app, shared, barred)
+		local = s.Publish(app, shared)
 		global = s.Global().PublishAs("global", fixture.Catalog(s.Package("shared").Channel("stable", "9.0.0")),
 			func(spec *v1alpha1.CatalogSourceSpec) { spec.DisplayName = "Everyone" })
 		s.InstallPinned(local, app.Name, app.CSV("1.0.0"), OnChannel("stable"))
@@ -141,10 +139,18 @@ Makes gadgets.
 	})
 
 	It("describes a head without the graph as it does with it, and passes over a barred one", func() {
-		head := s.Run("describe", app.Name, "-C", "next", "-o", "json")
-		Expect(head).To(Pass(Stdout(app.CSV("3.0.0"), "Not yet.", "Too new.", "versionRange")))
-		Expect(s.Run("describe", app.Name, "-v", "3.0.0", "-o", "json").Stdout).To(Equal(head.Stdout))
-		Expect(s.Run("describe", barred.Name, "-o", "name")).To(Pass(Stdout(barred.CSV("1.0.0"))))
+		other := s.In(s.NewNamespace("heads"))
+		db := s.Package("db", fixture.RequiresPackage(shared.Name, ">=1.0.0"), fixture.Owns(s.CRD("Table"))).
+			Channel("stable", "1.0.0", "2.0.0").Version("2.0.0", fixture.Property("olm.deprecated", "{}")).
+			Channel("old", "0.1.0").Version("0.1.0", fixture.Deprecated("Too old.")).DeprecateChannel("old", "Move on.")
+		// Publish would wait for the package server to list the barred bundle.
+		other.CreateCatalogSource("heads", s.PushCatalog(s.Name("heads"), db).Digest)
+		Eventually(func() Result { return other.Run("describe", db.Name, "-o", "name") }).Should(Pass(StderrShould(BeEmpty())))
+		Expect(other.Run("describe", db.Name, "-o", "name")).To(Pass(Stdout(db.CSV("1.0.0"))))
+
+		head := other.Run("describe", db.Name, "-C", "old", "-o", "json")
+		Expect(head).To(Pass(Stdout(db.CSV("0.1.0"), "Too old.", "Move on.", "versionRange")))
+		Expect(other.Run("describe", db.Name, "-v", "0.1.0", "-o", "json").Stdout).To(Equal(head.Stdout))
 	})
 
 	It("does not guess between catalogs", func() {
