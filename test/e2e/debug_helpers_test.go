@@ -55,13 +55,17 @@ func debugAdvises(s *Scenario, code, severity string, args ...string) debugFindi
 // debugFindsLater spares a spec a long grace period, by postdating a snapshot of the staged fault.
 func debugFindsLater(s *Scenario, code, severity string) debugFinding {
 	GinkgoHelper()
-	return debugAwait(code, severity, func() Result {
-		s.Run("debug", "--save", "now.json")
-		saved, err := os.ReadFile(filepath.Join(s.Home, "now.json"))
-		Expect(err).NotTo(HaveOccurred())
-		later := fmt.Sprintf(`"taken": %q`, time.Now().Add(time.Hour).Format(time.RFC3339))
-		return s.WithStdin(regexp.MustCompile(`"taken": "[^"]*"`).ReplaceAllString(string(saved), later)).Run("debug", "--from", "-", "-o", "json")
-	})
+	return debugAwait(code, severity, func() Result { return debugLater(s, "debug") })
+}
+
+// debugLater examines the snapshot that a debug command saves, as if an hour had passed.
+func debugLater(s *Scenario, command ...string) Result {
+	GinkgoHelper()
+	Expect(s.Run(append(command, "--save", "now.json")...)).To(Stderr("Saved the snapshot"))
+	saved, err := os.ReadFile(filepath.Join(s.Home, "now.json"))
+	Expect(err).NotTo(HaveOccurred())
+	later := fmt.Sprintf(`"taken": %q`, time.Now().Add(time.Hour).Format(time.RFC3339))
+	return s.WithStdin(regexp.MustCompile(`"taken": "[^"]*"`).ReplaceAllString(string(saved), later)).Run("debug", "--from", "-", "-o", "json")
 }
 
 func debugAwait(code, severity string, debug func() Result) (first debugFinding) {

@@ -107,7 +107,9 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		s.Create(gadget.Definition())
 
 		admin := s.NewAdmin()
-		install := func(args ...string) Result { return runV1(s.As(admin), append([]string{"install", "--yes"}, args...)...) }
+		install := func(args ...string) Result {
+			return runV1(s.As(admin), append([]string{"install", "--yes"}, args...)...)
+		}
 		Expect(install(needy.Name + "x")).To(FailWith("no catalog offers", "did you mean "+needy.Name))
 		Expect(install(needy.Name, "-v", "^3")).To(FailWith(`no version "^3"`, "2.0.0, 1.1.0, 1.0.0"))
 		Expect(install(needy.Name, "-c", "stabel")).To(FailWith("did you mean stable"))

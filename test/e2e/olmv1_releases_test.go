@@ -65,6 +65,8 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 		for _, command := range [][]string{{"install", "app"}, {"uninstall", "app"}, {"list"}, {"get", "catalogs"}, {"search", "catalog"}, {"describe", "app"}} {
 			Expect(runV1(s, command...)).To(FailWith("OLM v1 is not installed", "kubectl operator olmv0"))
 		}
+		Expect(runV1(s, "debug")).To(ExitWith(3, Stdout("[olm-v1-absent]", "kubectl operator olmv0 debug")))
+		Expect(runV1(s, "create", "catalog", "hub", "example.com/hub:1")).To(FailWith("OLM v1 is not installed"))
 		preview := fixture.CRD("operators.operatorframework.io", "Operator").Versions("v1alpha1").ClusterScoped().Definition()
 		s.Create(preview)
 		DeferCleanup(s.Delete, preview)
@@ -77,5 +79,6 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 		for _, command := range [][]string{{"install", "app"}, {"list"}, {"list-available"}, {"catalog", "list"}} {
 			Expect(s.Run(command...)).To(FailWith("OLM v0 is not installed", "kubectl operator olmv1"))
 		}
+		Expect(s.Run("debug")).To(ExitWith(3, Stdout("[olm-absent]", "kubectl operator olmv1 debug")))
 	})
 })
