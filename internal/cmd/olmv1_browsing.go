@@ -32,7 +32,7 @@ func (c *clusterCatalogs) bind(flags *pflag.FlagSet, named *catalog.Ref, catalog
 		}
 		return catalog.Ref{Name: name}, nil
 	}), "catalog", catalogShorthand, "Look only at this catalog")
-	flags.VarP(parsed(&c.selector, "selector", func(text string) (labels.Selector, error) { return labels.Parse(text) }),
+	flags.VarP(labelSelector(&c.selector),
 		"selector", "l", "Look only at the catalogs with these labels")
 	hiddenAlias(flags, "catalog-selector", "selector")
 	flags.Var(trimmed(&c.namespace), "catalogd-namespace", "Namespace in which catalogd runs (default: the one in each catalog's address)")

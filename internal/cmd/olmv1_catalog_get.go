@@ -42,13 +42,12 @@ func newV1GetCatalog(env *env) *cobra.Command {
 				}
 				return ui.List(env.ui, output, ui.Listing[olmv1.StoredCatalog]{
 					Items: catalogs, Columns: clusterCatalogColumns(), Document: bareOrList(olmv1.CatalogKind, objects),
-					Name: func(stored olmv1.StoredCatalog) string { return stored.Name },
+					Name: func(stored olmv1.StoredCatalog) string { return ui.ObjectName(stored.Raw) },
 				})
 			})
 		},
 	}
-	cmd.Flags().VarP(parsed(&selector, "selector", func(text string) (labels.Selector, error) { return labels.Parse(text) }),
-		"selector", "l", "Show only those whose labels match, such as tier=gold")
+	cmd.Flags().VarP(labelSelector(&selector), "selector", "l", "Show only those whose labels match, such as tier=gold")
 	bindOutput(cmd, &output)
 	return cmd
 }
@@ -81,6 +80,10 @@ func clusterCatalogColumns() []ui.Column[olmv1.StoredCatalog] {
 		}},
 		{Header: "IMAGE", Wide: true, Cell: func(r row) string { return source(r).Ref }},
 	}
+}
+
+func labelSelector(target *labels.Selector) *flagValue {
+	return parsed(target, "selector", func(text string) (labels.Selector, error) { return labels.Parse(text) })
 }
 
 func statusOf(conditions []metav1.Condition, conditionType string) string {

@@ -8,7 +8,6 @@ import (
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
@@ -106,7 +105,7 @@ func newV1GetExtension(env *env) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().VarP(parsed(&request.Selector, "selector", func(text string) (labels.Selector, error) { return labels.Parse(text) }), "selector", "l", "List only those with these labels")
+	cmd.Flags().VarP(labelSelector(&request.Selector), "selector", "l", "List only those with these labels")
 	bindOutput(cmd, &output)
 	return cmd
 }

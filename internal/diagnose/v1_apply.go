@@ -1,12 +1,14 @@
 package diagnose
 
 import (
+	"cmp"
 	"regexp"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 var extensionPullFailed = Rule{
@@ -63,32 +65,28 @@ var extensionNamespaceMissing = Rule{
 var extensionAccountMissing = Rule{
 	Code: "extension-account-missing", Stage: StagePlan,
 	Meaning: "The ServiceAccount that installs the extension does not exist. operator-controller needs one up to 1.10.",
-	Find: eachSetback(setbackAccount, func(_ *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
-		return about(kube.RefTo(extension), "installer account %s of extension %s does not exist", installerOf(extension), extension.Name).
-			graced(lastEdit(extension), patienceBrief).hopelessAfter(patienceBrief).
-			try("Run the command again to recreate a generated account. Create one of your own yourself, then have OLM retry.", provideAccount(extension), retryNow(extension))
-	}),
+	Find:    eachInstaller(setbackAccount, "does not exist", "Create it with the rights that the bundle needs, then have OLM retry."),
 }
 
 var extensionForbidden = Rule{
 	Code: "extension-forbidden", Stage: StagePlan,
 	Meaning: "The installer account lacks a right that the bundle needs.",
-	Find: eachSetback(setbackForbidden, func(_ *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
-		return about(kube.RefTo(extension), "installer account %s of extension %s lacks rights", installerOf(extension), extension.Name).
-			graced(lastEdit(extension), patienceBrief).hopelessAfter(patienceBrief).
-			try("Run the command again to extend a generated account. Grant one of your own the rights, then have OLM retry.", provideAccount(extension), retryNow(extension))
-	}),
+	Find:    eachInstaller(setbackForbidden, "lacks rights", "Grant what the message names, then have OLM retry."),
 }
 
-func installerOf(extension *ocv1.ClusterExtension) string {
-	return extension.Spec.Namespace + "/" + extension.Spec.ServiceAccount.Name //nolint:staticcheck // Required up to 1.10.
-}
-
-func provideAccount(extension *ocv1.ClusterExtension) string {
-	if extension.Status.Install == nil {
-		return v1Command("install", packageOf(extension), "--yes")
-	}
-	return v1Command("upgrade", packageOf(extension), "--yes")
+// eachInstaller takes the remedy for an account of the user's own.
+func eachInstaller(kind setbackKind, fault, remedy string) func(*Snapshot) []Finding {
+	return eachSetback(kind, func(_ *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
+		account := extension.Spec.ServiceAccount.Name //nolint:staticcheck // Required up to 1.10.
+		finding := about(kube.RefTo(extension), "installer account %s/%s of extension %s %s", extension.Spec.Namespace, account, extension.Name, fault).
+			graced(lastEdit(extension), patienceBrief).hopelessAfter(patienceBrief)
+		if account != olm.InstallerName(extension.Name) {
+			return finding.try(remedy, retryNow(extension))
+		}
+		// Unlike upgrade, this moves no pin.
+		return finding.try("Generate its rights anew, for the versions that the extension already admits.",
+			updateExtension(extension, "--version", cmp.Or(olm.SourceOf(extension).Version, "latest")))
+	})
 }
 
 // retryNow cuts short OLM's back-off, which grows to a quarter of an hour. Any change to the object does.

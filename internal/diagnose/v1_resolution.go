@@ -31,7 +31,7 @@ var extensionNoSuccessor = Rule{
 		finding := about(kube.RefTo(extension), "no bundle that extension %s admits follows its installed version", extension.Name).hopelessAfter(patienceBrief)
 		if source := olm.SourceOf(extension); source.Version != "" && source.UpgradeConstraintPolicy != ocv1.UpgradeConstraintPolicySelfCertified {
 			finding.try("If that version exists, go there hop by hop. Or jump, or go back, at your own risk.",
-				v1Command("upgrade", packageOf(extension), "--version", source.Version),
+				v1Command("upgrade", extension.Name, "--version", source.Version),
 				updateExtension(extension, "--upgrade-constraint-policy", string(ocv1.UpgradeConstraintPolicySelfCertified)))
 		} else {
 			finding.try("See what is on offer, and correct the version, channels or catalog selector.", versionsOf(extension))

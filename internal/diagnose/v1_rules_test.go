@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 const (
@@ -92,10 +93,14 @@ var extensionFaults = []v1Fault{
 	{"error extension-config-invalid", "--config-file", patienceFinal,
 		terminal(ocv1.ReasonInvalidConfiguration, resolved+`invalid ClusterExtension configuration: invalid configuration: required field "watchNamespace" is missing`)},
 	{"error extension-namespace-missing", "create namespace elsewhere", patienceBrief, retrying(resolved + `failed to create resource: namespaces "elsewhere" not found`)},
-	{"error extension-account-missing", "olmv1 install app --yes", patienceBrief, accountMissing},
+	{"error extension-account-missing", "annotate clusterextension app", patienceBrief, accountMissing},
+	{"error extension-account-missing", "update extension app --version 1.0.0", patienceBrief, func(w *v1World) {
+		accountMissing(w)
+		w.extension.Spec.Source.Catalog.Version, w.extension.Spec.ServiceAccount.Name = "1.0.0", "app-installer" //nolint:staticcheck // Required up to 1.10.
+	}},
 	{"error extension-forbidden", `Namespace:"" APIGroups:[] Resources:[services] Verbs:[list,watch]`, patienceBrief, retrying(resolved +
 		"pre-authorization failed: service account requires the following permissions to manage cluster extension:\n  Namespace:\"\" APIGroups:[] Resources:[services] Verbs:[list,watch]")},
-	{"error extension-forbidden", "olmv1 upgrade app --yes", patienceBrief, retrying(resolved +
+	{"error extension-forbidden", "Grant what", patienceBrief, retrying(resolved +
 		`clusterroles.rbac.authorization.k8s.io "app" is forbidden: user "system:serviceaccount:team:installer" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held`)},
 	{"error extension-crd-unsafe", "--crd-upgrade-safety-enforcement None", patienceBrief,
 		retrying(resolved + `validating upgrade for CRD "widgets.app.io": v1: ^.spec.size: unhandled: unhandled changes found (Format "" -> "email")`)},
@@ -126,6 +131,9 @@ var extensionFaults = []v1Fault{
 		}}}}
 	}},
 	{"error extension-rollout-stalled", "10 minute", patienceFinal, terminal(ocv1.ReasonProgressDeadlineExceeded, "Revision has not rolled out for 10 minute(s).")},
+	{"error extension-terminating", "uninstall app --keep-crds", 0, func(w *v1World) {
+		w.extension.DeletionTimestamp, w.extension.Finalizers = &yesterday, []string{olm.KeepCRDsFinalizer}
+	}},
 	{"error extension-terminating", "cleanup-unpack-cache", 0, func(w *v1World) {
 		retrying(notServed)(w)
 		w.extension.DeletionTimestamp, w.extension.Finalizers = &yesterday, []string{"olm.operatorframework.io/cleanup-unpack-cache"}

@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"slices"
+
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -51,7 +53,14 @@ var extensionRolloutStalled = Rule{
 var extensionTerminating = Rule{
 	Code: "extension-terminating", Stage: StageRemoval,
 	Meaning: "A deleted extension still waits for a finalizer. OLM's own are run by operator-controller.",
-	Find:    once(func(s *Snapshot) *Finding { return s.lingering(s.extension, "extension", operatorController) }),
+	Find: once(func(s *Snapshot) *Finding {
+		finding := s.lingering(s.extension, "extension", operatorController)
+		if finding != nil && slices.Contains(s.extension.Finalizers, olm.KeepCRDsFinalizer) {
+			finding.try("Finish the removal that was interrupted. Removing its finalizer by hand would destroy the CRDs and their objects.",
+				v1Command("uninstall", s.extension.Name, "--keep-crds"))
+		}
+		return finding
+	}),
 }
 
 var clusterCatalogTerminating = Rule{

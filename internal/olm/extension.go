@@ -27,6 +27,9 @@ func OwnedBy(extension string) labels.Set {
 	return labels.Set{ExtensionKindLabel: ocv1.ClusterExtensionKind, ExtensionNameLabel: extension}
 }
 
+// InstallerName is the name of the account, roles and bindings that the plugin generates for an extension.
+func InstallerName(extension string) string { return extension + "-installer" }
+
 // Current returns a condition if it describes the object's present spec, or else nil.
 func Current(object metav1.Object, conditions []metav1.Condition, conditionType string) *metav1.Condition {
 	condition := meta.FindStatusCondition(conditions, conditionType)

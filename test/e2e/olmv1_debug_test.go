@@ -51,6 +51,7 @@ var _ = Describe("olmv1 debug", Label(StagesFaults), func() {
 		}
 		gadget, gizmo := s.CRD("Gadget"), s.CRD("Gizmo")
 		plain, tied, hidden := one("plain"), one("tied"), one("hidden")
+		orphan := s.Package("orphan").Channel("stable", "1.0.0", "2.0.0")
 		leaping := s.Package("leaping").Channel("stable", "1.0.0", "2.0.0", "3.0.0")
 		narrowing := s.Package("narrowing", fixture.Owns(gizmo.Schema(`{type: object, properties: {size: {type: integer}}}`))).
 			Channel("stable", "1.0.0", "2.0.0").Version("2.0.0", fixture.Owns(gizmo.Schema(`{type: object, properties: {size: {type: string}}}`)))
@@ -69,7 +70,7 @@ var _ = Describe("olmv1 debug", Label(StagesFaults), func() {
 			{"operator-pod-stuck", "out of cheese", one("crashing", fixture.CrashingOperator("out of cheese"))},
 			{"deprecated", "use another", one("old").Deprecate("use another")},
 		}
-		contents := []fixture.Content{plain, tied, leaping, narrowing}
+		contents := []fixture.Content{plain, tied, orphan, leaping, narrowing}
 		for _, each := range refused {
 			contents = append(contents, each.pkg)
 		}
@@ -93,7 +94,7 @@ var _ = Describe("olmv1 debug", Label(StagesFaults), func() {
 			s.Update(extension, func() { AtVersion(version)(extension) })
 		}
 		s.CreateExtension(plain.Name, fromCatalogs(hub), named("future"), AtVersion("9.x"))
-		s.CreateExtension(plain.Name, fromCatalogs(hub), named("nameless"), installedAs("nobody"))
+		s.CreateExtension(orphan.Name, fromCatalogs(hub), named("nameless"), AtVersion("1.0.0"), installedAs(s.Name("nameless")+"-installer"))
 		s.CreateExtension(plain.Name, fromCatalogs(hub), named("weak"), installedAs("weak"))
 		s.CreateExtension(plain.Name, fromCatalogs(hub), named("homeless"), func(e *ocv1.ClusterExtension) { e.Spec.Namespace = s.Name("nowhere") })
 		s.CreateExtension(plain.Name, fromCatalogs(hub, broken))
@@ -103,7 +104,7 @@ var _ = Describe("olmv1 debug", Label(StagesFaults), func() {
 			finding("extension-no-successor", leaping.Name, "3.0.0", leaping.CSV("1.0.0")+" is installed"),
 			finding("extension-crd-unsafe", narrowing.Name, gizmo.Name()),
 			finding("extension-no-match", s.Name("future"), "9.x"),
-			finding("extension-account-missing", s.Name("nameless"), s.Namespace+"/nobody"),
+			finding("extension-account-missing", s.Name("nameless"), "-installer"),
 			finding("extension-forbidden", s.Name("weak"), "forbidden"),
 			finding("extension-namespace-missing", s.Name("homeless"), s.Name("nowhere")),
 			And(finding("cluster-catalog-failing", broken.Name, "unknown"), debugExplains("extension-catalog-unusable")),
@@ -125,7 +126,10 @@ var _ = Describe("olmv1 debug", Label(StagesFaults), func() {
 		about := func(object string) debugFinding {
 			return findings[slices.IndexFunc(findings, func(f debugFinding) bool { return f.Object.Name == object })]
 		}
+		// Behind so many failing extensions, OLM's next try can come later than the command waits for it.
+		Expect(s.StartProgram("sh", "-c", about(s.Name("nameless")).Fix.Commands[0]+" --yes --wait=false").Wait()).To(Pass())
 		debugPaste(s, about(off.Name))
+		s.AwaitExtension(s.Name("nameless"), "1.0.0")
 		debugPaste(s, about(s.Name("homeless")))
 		s.AwaitExtension(hidden.Name, "1.0.0")
 		v1DebugFinds(s, "extension-account-missing", s.Name("homeless"))

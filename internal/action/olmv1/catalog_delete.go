@@ -49,7 +49,7 @@ func PlanDeleteCatalogs(ctx context.Context, cluster *kube.Cluster, request Dele
 			return catalogRemoval(ctx, run, cluster, doomed.Raw, request.Wait)
 		}
 		p.Add(step)
-		catalogResult(p, doomed.Name, "deleted")
+		p.Conclude(fmt.Sprintf("catalog %q deleted", doomed.Name))
 		p.Manifests = append(p.Manifests, doomed.Raw)
 	}
 	return p, nil

@@ -16,26 +16,13 @@ import (
 
 // catalogConclusion ends a plan with the wait for catalogd, if that is wanted, and then with the result line.
 func catalogConclusion(p *plan.Plan, cluster *kube.Cluster, name string, wait bool, outcome string) {
-	switch {
-	case wait:
+	if wait {
 		p.Add(plan.Step{
 			Verb: plan.VerbWait, Description: fmt.Sprintf("Wait until catalogd has taken up catalog %s", name),
 			Do: func(ctx context.Context, run *plan.Run) error { return catalogWait(ctx, run, cluster, name) },
 		})
-	case len(p.Steps) == 0:
-		p.Add(plan.Step{Verb: plan.VerbWait, Description: fmt.Sprintf("Leave catalog %s as it is", name), Do: func(context.Context, *plan.Run) error { return nil }})
 	}
-	catalogResult(p, name, outcome)
-}
-
-// catalogResult has the last step so far report a result line, and a dry run its likeness.
-func catalogResult(p *plan.Plan, name, outcome string) {
-	line := fmt.Sprintf("catalog %q %s", name, outcome)
-	p.Rehearsed = append(p.Rehearsed, line+" (dry run)")
-	p.Finish(func(_ context.Context, run *plan.Run) error {
-		run.Result(line)
-		return nil
-	})
+	p.Conclude(fmt.Sprintf("catalog %q %s", name, outcome))
 }
 
 func catalogWait(ctx context.Context, run *plan.Run, cluster *kube.Cluster, name string) error {

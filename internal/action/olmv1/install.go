@@ -105,7 +105,7 @@ func (in *installation) draft(ctx context.Context) error {
 		},
 	}
 	if in.api.needsAccount {
-		in.extension.Spec.ServiceAccount.Name = cmp.Or(request.ServiceAccount, installerName(name)) //nolint:staticcheck // This cluster requires it.
+		in.extension.Spec.ServiceAccount.Name = cmp.Or(request.ServiceAccount, olm.InstallerName(name)) //nolint:staticcheck // This cluster requires it.
 	}
 	return request.apply(in.extension)
 }

@@ -35,11 +35,9 @@ var installerKinds = []schema.GroupVersionKind{
 	corev1.SchemeGroupVersion.WithKind("ServiceAccount"),
 }
 
-func installerName(extension string) string { return extension + "-installer" }
-
 // generatedInstaller returns nil if the extension needs no account, or has one that is the user's own.
 func (i *inspector) generatedInstaller(ctx context.Context, extension *ocv1.ClusterExtension) (generated *installer, err error) {
-	name := installerName(extension.Name)
+	name := olm.InstallerName(extension.Name)
 	if !i.api.needsAccount || accountOf(extension) != name {
 		return generated, nil
 	}
@@ -55,7 +53,7 @@ func accountOf(extension *ocv1.ClusterExtension) string {
 }
 
 func (in *installer) ref() kube.Ref {
-	return kube.Ref{Kind: rbacv1.ServiceAccountKind, Namespace: in.namespace, Name: installerName(in.extension)}
+	return kube.Ref{Kind: rbacv1.ServiceAccountKind, Namespace: in.namespace, Name: olm.InstallerName(in.extension)}
 }
 
 func (in *installer) marked() client.ListOption {
