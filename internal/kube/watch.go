@@ -112,11 +112,16 @@ func (w *Watcher) reflect(example client.Object, options []client.ListOption, st
 		return err
 	}
 	reflector := cache.NewReflectorWithOptions(w.source(empty, options), example, store, cache.ReflectorOptions{})
-	backoff := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: 6, Jitter: 0.2}
-	for {
+	fresh := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: 6, Jitter: 0.2}
+	for backoff := fresh; ; {
+		began := time.Now()
 		err := reflector.ListAndWatchWithContext(w.ctx)
 		if apierrors.IsForbidden(err) || IsNotServed(err) {
 			return err
+		}
+		// A proxy that cuts long requests must not leave the mirror stale for ever longer.
+		if err == nil && time.Since(began) > backoff.Duration {
+			backoff = fresh
 		}
 		select {
 		case <-w.ctx.Done():

@@ -38,9 +38,14 @@ func (m *mover) conclude(result outcome) func(context.Context, *plan.Run) error 
 			return nil
 		}
 		run.Resultf("operator %q %s; installed csv is %q", m.pkg, result, operator.CSV().Name)
-		// Left alone, the false alarm of an upgrade would linger, and hide the next one.
 		subscription := operator.Subscription()
-		if result == outcomeUpgraded && subscription != nil && subscription.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue {
+		if subscription == nil || result == outcomeReady {
+			return nil
+		}
+		// Left alone, the false alarm of an upgrade would linger, and hide the next one.
+		falseAlarm := result == outcomeUpgraded && subscription.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue
+		// An earlier run may have been stopped halfway through a nudge.
+		if falseAlarm || subscription.Annotations[olm.NudgeAnnotation] != "" {
 			return m.nudge(ctx, subscription)
 		}
 		return nil
