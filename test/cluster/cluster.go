@@ -63,8 +63,10 @@ func (c *Cluster) Registry() string { return c.config.Registry }
 // Kubectl is the path of a kubectl of the cluster's version.
 func (c *Cluster) Kubectl() string { return c.config.Tools.Kubectl }
 
-// Tools says where the cluster's programs are.
-func (c *Cluster) Tools() tools.Paths { return c.config.Tools }
+// AddProgram puts a program where the node expects that of one of OLM v1's Deployments.
+func (c *Cluster) AddProgram(deployment, path string) error {
+	return os.Symlink(path, c.config.Program(deployment))
+}
 
 // RefreshGarbageCollector restarts the controller manager, which would otherwise
 // take half a minute to notice that an API has come.

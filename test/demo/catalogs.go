@@ -36,8 +36,8 @@ spec:
     image: {ref: %q}
 `
 
-func publishCatalogs(ctx context.Context, c *cluster.Cluster, realPackages bool) error {
-	if err := publish(ctx, c, "samples", "Sample Operators", samples()); err != nil || !realPackages {
+func publishCatalogs(ctx context.Context, c *cluster.Cluster, realPackages, withV1 bool) error {
+	if err := publish(ctx, c, "samples", "Sample Operators", samples(), withV1); err != nil || !realPackages {
 		return err
 	}
 	data, err := fixture.OpenRealData(ctx)
@@ -48,22 +48,23 @@ func publishCatalogs(ctx context.Context, c *cluster.Cluster, realPackages bool)
 	if err != nil {
 		return err
 	}
-	return publish(ctx, c, "operatorhub", "OperatorHub Excerpt", packages)
+	return publish(ctx, c, "operatorhub", "OperatorHub Excerpt", packages, withV1)
 }
 
-// publish serves a catalog to both versions of OLM, and waits until its packages are listed.
-func publish(ctx context.Context, c *cluster.Cluster, name, displayName string, contents []fixture.Content) error {
+// publish serves a global catalog, and waits until its packages are listed.
+func publish(ctx context.Context, c *cluster.Cluster, name, displayName string, contents []fixture.Content, withV1 bool) error {
 	fmt.Fprintf(os.Stderr, "Publishing the catalog %s/%s\n", controlplane.OLMNamespace, name)
 	pushed, err := fixture.Catalog(contents...).Push(ctx, c.Registry(), name+":latest")
 	if err != nil {
 		return err
 	}
-	manifests := fmt.Sprintf(catalogSource, name, pushed.Image, displayName) + "---\n" + fmt.Sprintf(clusterCatalog, name, pushed.Image)
-	if _, err := kubectl(ctx, manifests, "create", "-f", "-"); err != nil {
+	if _, err := kubectl(ctx, fmt.Sprintf(catalogSource, name, pushed.Image, displayName), "create", "-f", "-"); err != nil {
 		return err
 	}
-	if _, err := kubectl(ctx, "", "wait", "clustercatalog/"+name, "--timeout=3m", "--for=condition=Serving"); err != nil {
-		return err
+	if withV1 {
+		if err := serve(ctx, name, pushed.Image); err != nil {
+			return err
+		}
 	}
 	if _, err := kubectl(ctx, "", "wait", "catalogsource/"+name, "--timeout=3m",
 		"--for=jsonpath={.status.connectionState.lastObservedState}=READY"); err != nil {
@@ -77,6 +78,15 @@ func publish(ctx context.Context, c *cluster.Cluster, name, displayName string, 
 		return fmt.Errorf("waiting for the packages of catalog %s: %w", name, err)
 	}
 	return nil
+}
+
+// serve offers a catalog to OLM v1.
+func serve(ctx context.Context, name, image string) error {
+	_, err := kubectl(ctx, fmt.Sprintf(clusterCatalog, name, image), "create", "-f", "-")
+	if err == nil {
+		_, err = kubectl(ctx, "", "wait", "clustercatalog/"+name, "--timeout=3m", "--for=condition=Serving")
+	}
+	return err
 }
 
 func kubectl(ctx context.Context, stdin string, args ...string) ([]byte, error) {

@@ -49,13 +49,16 @@ func run(pluginDir string, shell, realPackages bool) error {
 		return err
 	}
 	defer c.Stop()
-	if _, err := olmv1.Install(ctx, c); err != nil {
-		return err
+	// The tour does without OLM v1, and so without the wait for its first compilation.
+	if shell {
+		if _, err := olmv1.Install(ctx, c); err != nil {
+			return err
+		}
 	}
 	if err := useCluster(c, pluginDir); err != nil {
 		return err
 	}
-	if err := publishCatalogs(ctx, c, realPackages); err != nil {
+	if err := publishCatalogs(ctx, c, realPackages, shell); err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Ready in %s\n", time.Since(started).Round(time.Second))

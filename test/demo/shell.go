@@ -19,6 +19,7 @@ func openShell(c *cluster.Cluster) error {
 	fmt.Fprintf(os.Stderr, `
 This shell is on the demo cluster, which ends when you leave it. Try:
   %s
+  kubectl operator olmv1 install waxseal
 From another terminal: export KUBECONFIG=%s
 Logs are in %s, and $REGISTRY takes images.
 

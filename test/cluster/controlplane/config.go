@@ -39,5 +39,8 @@ func (c Config) RegistrySocket() string { return filepath.Join(c.Dir, "registry.
 // RestartSocket leads into the sandbox. Connecting restarts the controller manager.
 func (c Config) RestartSocket() string { return filepath.Join(c.Dir, "restart.sock") }
 
+// Program is a link to a Deployment's program, for one that is added after the start.
+func (c Config) Program(name string) string { return filepath.Join(c.Dir, name) }
+
 // Log is the log file of a program, or of "audit".
 func (c Config) Log(name string) string { return filepath.Join(c.Dir, name+".log") }

@@ -14,19 +14,19 @@ func (c *controlPlane) olmV1Programs() map[string]node.Program {
 	const images = "quay.io/operator-framework/"
 	const probes, noMetrics = "--health-probe-bind-address=$(POD_IP):8081", "--metrics-bind-address=0"
 	return map[string]node.Program{
-		images + "catalogd:" + c.Tools.Catalogd.Version: {
+		images + "catalogd": {
 			InCluster: true,
 			LogFile:   c.Log(Catalogd),
 			PodPort:   9443,
 			Command: []string{
-				c.Tools.Catalogd.Program, probes, noMetrics, "--cache-dir=/var/cache",
+				c.Program(Catalogd), probes, noMetrics, "--cache-dir=/var/cache",
 				"--catalogs-server-addr=$(POD_IP):8443", "--webhook-server-port=$(PORT)",
 			},
 		},
-		images + "operator-controller:" + c.Tools.OperatorController.Version: {
+		images + "operator-controller": {
 			InCluster: true,
 			LogFile:   c.Log(OperatorController),
-			Command:   []string{c.Tools.OperatorController.Program, probes, noMetrics, "--cache-path=/var/cache"},
+			Command:   []string{c.Program(OperatorController), probes, noMetrics, "--cache-path=/var/cache"},
 		},
 	}
 }

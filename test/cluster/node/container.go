@@ -35,7 +35,7 @@ func failure(err error) exit { return exit{code: 1, message: err.Error()} }
 // runContainer runs the pod's first container until it exits or ctx ends.
 func (w *podWorker) runContainer(ctx context.Context, running func(ready bool)) exit {
 	container := w.pod.Spec.Containers[0]
-	if program, ok := w.Programs[container.Image]; ok {
+	if program, ok := w.program(); ok {
 		if program.InCluster {
 			var err error
 			if program, err = w.inCluster(ctx, program); err != nil {

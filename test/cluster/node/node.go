@@ -49,7 +49,7 @@ type Config struct {
 	OPM     string
 	// Env is the environment of every process.
 	Env []string
-	// Programs maps an image to the local program that it stands for.
+	// Programs maps an image, without its tag, to the local program that it stands for.
 	Programs map[string]Program
 }
 

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/kubectl-operator/kubectl-operator/test/internal/relay"
@@ -17,8 +18,15 @@ import (
 // terminationMessageLimit is how much of a log the kubelet puts in a status.
 const terminationMessageLimit = 2048
 
+func (w *podWorker) program() (Program, bool) {
+	repository, _, _ := strings.Cut(w.pod.Spec.Containers[0].Image, ":")
+	program, known := w.Programs[repository]
+	return program, known
+}
+
 func (w *podWorker) logFile() string {
-	return cmp.Or(w.Programs[w.pod.Spec.Containers[0].Image].LogFile, filepath.Join(w.dir, "log"))
+	program, _ := w.program()
+	return cmp.Or(program.LogFile, filepath.Join(w.dir, "log"))
 }
 
 func (w *podWorker) runProgram(ctx context.Context, program Program, running func(ready bool)) exit {

@@ -42,9 +42,9 @@ var (
 // ServeCRD swaps the ClusterExtension CRD and its admission policies. Under
 // V15Experimental, operator-controller honours watchNamespace.
 func (i *Installation) ServeCRD(ctx context.Context, crd CRD) error {
-	release, featureSet := i.cluster.Tools().OperatorController, standard
+	release, featureSet := i.releases.OperatorController, standard
 	if crd.newer {
-		release = i.cluster.Tools().Catalogd
+		release = i.releases.Catalogd
 	}
 	if crd.experimental {
 		featureSet = experimental

@@ -4,7 +4,9 @@ package olmv1
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -19,6 +21,7 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/test/cluster"
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/controlplane"
+	"github.com/kubectl-operator/kubectl-operator/test/cluster/tools"
 	"github.com/kubectl-operator/kubectl-operator/test/internal/pki"
 )
 
@@ -30,8 +33,9 @@ const waitLimit = 3 * time.Minute
 
 // Installation is OLM v1 on one cluster.
 type Installation struct {
-	cluster *cluster.Cluster
-	client  client.Client
+	cluster  *cluster.Cluster
+	client   client.Client
+	releases tools.OLMv1
 	// authority is not the cluster's, so that clients have to find it.
 	authority *pki.Authority
 
@@ -42,7 +46,7 @@ type Installation struct {
 	policies []client.Object
 }
 
-// Install returns once both controllers are ready.
+// Install compiles both controllers if need be, and returns once they are ready.
 func Install(ctx context.Context, c *cluster.Cluster) (*Installation, error) {
 	config, err := clientcmd.BuildConfigFromFlags("", c.Kubeconfig())
 	if err != nil {
@@ -50,6 +54,13 @@ func Install(ctx context.Context, c *cluster.Cluster) (*Installation, error) {
 	}
 	config.QPS = -1
 	i := &Installation{cluster: c}
+	if i.releases, err = tools.ProvideOLMv1(ctx, os.Stderr); err != nil {
+		return nil, err
+	}
+	err = errors.Join(c.AddProgram(controlplane.Catalogd, i.releases.Catalogd.Program), c.AddProgram(controlplane.OperatorController, i.releases.OperatorController.Program))
+	if err != nil {
+		return nil, err
+	}
 	if i.client, err = client.New(config, client.Options{}); err != nil {
 		return nil, err
 	}
@@ -63,11 +74,11 @@ func Install(ctx context.Context, c *cluster.Cluster) (*Installation, error) {
 }
 
 func (i *Installation) load() error {
-	ofCatalogd, err := read(i.cluster.Tools().Catalogd, standard)
+	ofCatalogd, err := read(i.releases.Catalogd, standard)
 	if err != nil {
 		return err
 	}
-	ofController, err := read(i.cluster.Tools().OperatorController, standard)
+	ofController, err := read(i.releases.OperatorController, standard)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (i *Installation) loadCatalogd(layout Layout) error {
 		// Upstream takes the CAs of registries from that Secret, which here has none.
 		replacements = append(replacements, "catalogd-service-cert-git-version", layout.secret, "--pull-cas-dir=/var/ca-certs", "--pull-cas-dir=")
 	}
-	manifests, err := read(i.cluster.Tools().Catalogd, standard, replacements...)
+	manifests, err := read(i.releases.Catalogd, standard, replacements...)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,9 @@ func main() {
 	if err == nil {
 		_, err = tools.Provide(context.Background(), os.Stderr)
 	}
+	if err == nil {
+		_, err = tools.ProvideOLMv1(context.Background(), os.Stderr)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -25,10 +25,10 @@ type Paths struct {
 	OPM               string
 	// OLMCRDs is a directory with one CRD in each file.
 	OLMCRDs string
-
-	Catalogd           Release
-	OperatorController Release
 }
+
+// OLMv1 is provided on its own, so that whoever needs only OLM v0 does not wait for it.
+type OLMv1 struct{ Catalogd, OperatorController Release }
 
 // Release is one program of OLM v1.
 type Release struct {
@@ -52,14 +52,6 @@ func Provide(ctx context.Context, progress io.Writer) (Paths, error) {
 	if err != nil {
 		return Paths{}, err
 	}
-	catalogd, err := catalogdModule.release(ctx, progress)
-	if err != nil {
-		return Paths{}, err
-	}
-	operatorController, err := operatorControllerModule.release(ctx, progress)
-	if err != nil {
-		return Paths{}, err
-	}
 	return Paths{
 		Etcd:              filepath.Join(etcd, "server"),
 		APIServer:         filepath.Join(kubernetes, "kube-apiserver"),
@@ -70,10 +62,15 @@ func Provide(ctx context.Context, progress io.Writer) (Paths, error) {
 		PackageServer:     filepath.Join(olm, "package-server"),
 		OPM:               filepath.Join(olm, "opm"),
 		OLMCRDs:           filepath.Join(olm, crdsDir),
-
-		Catalogd:           catalogd,
-		OperatorController: operatorController,
 	}, nil
+}
+
+// ProvideOLMv1 is Provide for the programs of OLM v1.
+func ProvideOLMv1(ctx context.Context, progress io.Writer) (v1 OLMv1, err error) {
+	if v1.Catalogd, err = catalogdModule.release(ctx, progress); err == nil {
+		v1.OperatorController, err = operatorControllerModule.release(ctx, progress)
+	}
+	return v1, err
 }
 
 // Kubectl returns kubectl alone, for use with an existing cluster.
