@@ -17,7 +17,7 @@ LDFLAGS = \
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help build docs unit e2e test bench lint vet tidy-check demo demo-shell demo-runner
+.PHONY: help build docs unit e2e faults test bench lint vet tidy-check demo demo-shell demo-runner
 .PHONY: install release-snapshot
 
 help: ## List the targets
@@ -49,6 +49,9 @@ e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS
 	@cd test && go run ./cluster/prepare
 	cd test && go tool ginkgo --procs=$(PROCS) --flake-attempts=$(ATTEMPTS) --timeout=2h $(if $(FOCUS),--focus="$$FOCUS" --fail-on-empty --silence-skips) \
 		$(if $(LABELS),--label-filter="$$LABELS") $(GINKGO_FLAGS) ./e2e
+
+faults: ## Disturb each change in every way, where make e2e takes a sample
+	E2E_ALL_FAULTS=1 $(MAKE) e2e LABELS=faults
 
 test: unit e2e ## Run all specs
 

@@ -71,18 +71,19 @@ var _ = Describe("A bridge", func() {
 		Expect(time.Since(started)).To(BeNumerically(">=", 3*roundTrip))
 	})
 
-	It("lets exactly so many writes through, and keeps the last answer from the client", func() {
-		stops := make(chan string, 10)
-		faulty, err := bridge.Faulty(server, bridge.StopAfterWrite(2, func(last *http.Request) { stops <- last.URL.Path }))
+	It("lets a write take effect, and then keeps its answer from the client", func() {
+		faulty, err := bridge.Faulty(server, bridge.AfterEachWrite(func(write *http.Request) bridge.Fault {
+			if write.URL.Path == "/lost" {
+				return bridge.Answer(http.StatusBadGateway)
+			}
+			return nil
+		}))
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(faulty.Close)
 
-		Expect(post(faulty.Bridge, "/first", "a")).To(Equal("a"))
-		Expect(post(faulty.Bridge, "/trial?dryRun=All", "b")).To(Equal("b"))
-		Expect(post(faulty.Bridge, "/second", "c")).Error().To(HaveOccurred())
-		Expect(post(faulty.Bridge, "/third", "d")).Error().To(HaveOccurred())
-		Expect([]string{<-arrived, <-arrived, <-arrived}).To(Equal([]string{"POST /first", "POST /trial", "POST /second"}))
-		Expect(arrived).To(BeEmpty())
-		Expect(stops).To(Receive(Equal("/second")))
+		Expect(post(faulty.Bridge, "/heard", "a")).To(Equal("a"))
+		Expect(post(faulty.Bridge, "/lost?dryRun=All", "b")).To(Equal("b"))
+		Expect(post(faulty.Bridge, "/lost", "c")).To(ContainSubstring(bridge.Complaint))
+		Expect([]string{<-arrived, <-arrived, <-arrived}).To(Equal([]string{"POST /heard", "POST /lost", "POST /lost"}))
 	})
 })

@@ -33,14 +33,6 @@ func Answer(code int) Fault {
 	}
 }
 
-// LoseAnswer passes a request on, and then fails it all the same.
-func LoseAnswer(code int) Fault {
-	return func(response http.ResponseWriter, request *http.Request, next http.Handler) {
-		next.ServeHTTP(httptest.NewRecorder(), request)
-		Answer(code)(response, request, next)
-	}
-}
-
 // Expire answers a watch as the API server does when it has forgotten the resource version.
 func Expire(response http.ResponseWriter, request *http.Request, _ http.Handler) {
 	gone := status(http.StatusGone, request)
@@ -75,22 +67,23 @@ func Hang(_ http.ResponseWriter, request *http.Request, _ http.Handler) {
 	<-request.Context().Done()
 }
 
-// StopAfterWrite lets n writes take effect. Then it calls stop, before the
-// client hears of the last one, and lets no other through.
-func StopAfterWrite(n int, stop func(last *http.Request)) Fault {
+// AfterEachWrite calls decide, one at a time, when a write has taken effect and
+// the client has yet to hear of it. A Fault that it returns answers in place of the server.
+func AfterEachWrite(decide func(*http.Request) Fault) Fault {
 	var mutex sync.Mutex
 	return On(Writes, func(response http.ResponseWriter, request *http.Request, next http.Handler) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		if n == 0 {
-			panic(http.ErrAbortHandler)
+		// A client that has been stopped may have had other writes under way.
+		if request.Context().Err() != nil {
+			return
 		}
 		answer := httptest.NewRecorder()
 		next.ServeHTTP(answer, request)
 		if answer.Code < http.StatusBadRequest {
-			if n--; n == 0 {
-				stop(request)
-				panic(http.ErrAbortHandler)
+			if fault := decide(request); fault != nil {
+				fault(response, request, next)
+				return
 			}
 		}
 		maps.Copy(response.Header(), answer.Header())

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -33,20 +32,31 @@ func Edits(request *http.Request) bool {
 	return Writes(request) && (request.Method == http.MethodPut || request.Method == http.MethodPatch)
 }
 
-// Path matches the requests that have text in their path.
-func Path(text string) Match {
-	return func(request *http.Request) bool { return strings.Contains(request.URL.Path, text) }
+// Reads matches what is answered at once and changes nothing.
+func Reads(request *http.Request) bool {
+	return request.Method == http.MethodGet && !Watches(request) && !PortForwards(request)
 }
 
-// EveryOther matches the first, third and so on of each method and path that match does.
-func EveryOther(match Match) Match {
-	var counts sync.Map
+// Turns matches those of match's requests whose number, counted from 1, pick accepts.
+func Turns(match Match, pick func(turn int) bool) Match {
+	var count atomic.Int64
+	return func(request *http.Request) bool { return match(request) && pick(int(count.Add(1))) }
+}
+
+// FirstTries matches the requests of match, but not the repetition of one that it has just matched.
+func FirstTries(match Match) Match {
+	var failed sync.Map
 	return func(request *http.Request) bool {
 		if !match(request) {
 			return false
 		}
-		count, _ := counts.LoadOrStore(fmt.Sprint(request.Method, request.URL.Path, request.URL.Query().Get("labelSelector"), request.URL.Query().Get("fieldSelector"), Watches(request)), &atomic.Int64{})
-		return count.(*atomic.Int64).Add(1)%2 == 1
+		query := request.URL.Query()
+		key := [...]string{request.Method, request.URL.Path, query.Get("labelSelector"), query.Get("fieldSelector")}
+		_, repeated := failed.LoadOrStore(key, true)
+		if repeated {
+			failed.Delete(key)
+		}
+		return !repeated
 	}
 }
 

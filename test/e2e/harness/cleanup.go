@@ -29,6 +29,7 @@ var (
 	crdKind          = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 	csvKind          = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.ClusterServiceVersionKind)
 	subscriptionKind = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.SubscriptionKind)
+	groupKind        = operatorsv1.SchemeGroupVersion.WithKind(operatorsv1.OperatorGroupKind)
 	extensionKind    = ocv1.GroupVersion.WithKind(ocv1.ClusterExtensionKind)
 
 	// sweptKinds are in the order of deletion: first what would bring the rest back.
@@ -40,7 +41,7 @@ var (
 		v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.CatalogSourceKind),
 		csvKind,
 		crdKind,
-		operatorsv1.SchemeGroupVersion.WithKind(operatorsv1.OperatorGroupKind),
+		groupKind,
 		rbacv1.SchemeGroupVersion.WithKind("ClusterRoleBinding"),
 		rbacv1.SchemeGroupVersion.WithKind("ClusterRole"),
 		namespaceKind,

@@ -61,6 +61,16 @@ func NewScenario() *Scenario {
 	return s
 }
 
+// Sibling returns a scenario with a namespace, names, API group and Home of its
+// own, for one of several cases that run Together. It is cleaned up with this one.
+func (s Scenario) Sibling() *Scenario {
+	GinkgoHelper()
+	suffix := strings.ToLower(rand.Text()[:4])
+	s.ID, s.Group, s.Home = s.ID+suffix, suffix+"."+s.Group, GinkgoT().TempDir()
+	s.Namespace = s.NewNamespace("e2e")
+	return &s
+}
+
 // Name makes a name unique. Whatever bears such a name is cleaned up, also a
 // namespace or a global catalog that the plugin created.
 func (s *Scenario) Name(base string) string { return base + "-" + s.ID }
