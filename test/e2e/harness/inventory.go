@@ -29,7 +29,7 @@ var aspects = []aspect{
 	{subscriptionKind, []string{"metadata.annotations", "spec", "status.installedCSV"}},
 	{csvKind, []string{"status.phase"}},
 	{operatorKind, nil},
-	{extensionKind, []string{"metadata.annotations", "metadata.labels", "metadata.finalizers", "spec", "status.install"}},
+	{extensionKind, []string{"metadata.annotations", "metadata.labels", "spec", "status.install"}},
 	{crdKind, []string{"spec.versions"}},
 	{appsv1.SchemeGroupVersion.WithKind("Deployment"), []string{"spec.template.spec", "status.availableReplicas"}},
 	{corev1.SchemeGroupVersion.WithKind("ServiceAccount"), nil},
