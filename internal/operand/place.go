@@ -1,8 +1,8 @@
 package operand
 
 import (
-	"context"
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
