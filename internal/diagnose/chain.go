@@ -146,7 +146,7 @@ func csvLink(csv *v1alpha1.ClusterServiceVersion) Link {
 }
 
 func deploymentLink(deployment *appsv1.Deployment) Link {
-	available, wanted := deployment.Status.AvailableReplicas, wantedReplicas(deployment)
+	available, wanted := deployment.Status.AvailableReplicas, kube.WantedReplicas(deployment)
 	return linkTo(kube.RefTo(deployment), fmt.Sprintf("%d/%d available", available, wanted), available >= wanted)
 }
 

@@ -56,7 +56,7 @@ func (s *Snapshot) outage(deployment *appsv1.Deployment, idle string) *Finding {
 	}
 	ref := kube.RefTo(deployment)
 	finding := about(ref, "OLM's %s is not running, so %s", deployment.Name, idle)
-	if wantedReplicas(deployment) == 0 {
+	if kube.WantedReplicas(deployment) == 0 {
 		return finding.because("it is scaled to zero").try("Scale it up.", on("scale", ref, "--replicas=1"))
 	}
 	for _, pod := range podsOf(deployment, s.OLM.Pods) {

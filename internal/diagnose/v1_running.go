@@ -20,7 +20,7 @@ var extensionNotRunning = Rule{
 	Meaning: "A Deployment of the extension has had no available pod for three minutes. OLM v1 still calls it installed.",
 	Causes:  causes(extensionRolloutStalled),
 	Find: eachDeployment(func(_ *Snapshot, deployment *appsv1.Deployment) *Finding {
-		if deployment.Status.AvailableReplicas > 0 || wantedReplicas(deployment) == 0 {
+		if deployment.Status.AvailableReplicas > 0 || kube.WantedReplicas(deployment) == 0 {
 			return nil
 		}
 		since := deployment.CreationTimestamp.Time

@@ -38,7 +38,7 @@ var scaledToZero = Rule{
 	Code: "operator-scaled-to-zero", Stage: StageWorkload, Severity: check.Warning, Needs: []Input{InputCSVs, InputDeployments},
 	Meaning: "A Deployment of the operator has no replicas. OLM calls it healthy, and does not scale it back up.",
 	Find: eachDeployment(func(_ *Snapshot, deployment *appsv1.Deployment) *Finding {
-		if wantedReplicas(deployment) > 0 {
+		if kube.WantedReplicas(deployment) > 0 {
 			return nil
 		}
 		return about(kube.RefTo(deployment), "Deployment %s is scaled to zero, so it manages nothing", deployment.Name).
@@ -136,11 +136,4 @@ func deploymentOf(pod *corev1.Pod) types.NamespacedName {
 		}
 	}
 	return types.NamespacedName{}
-}
-
-func wantedReplicas(deployment *appsv1.Deployment) int32 {
-	if deployment.Spec.Replicas == nil {
-		return 1
-	}
-	return *deployment.Spec.Replicas
 }

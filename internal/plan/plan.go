@@ -4,7 +4,6 @@ package plan
 
 import (
 	"context"
-	"fmt"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -70,11 +69,6 @@ func (p *Plan) Add(steps ...Step) { p.Steps = append(p.Steps, steps...) }
 // Note appends findings.
 func (p *Plan) Note(findings ...check.Finding) { p.Findings = append(p.Findings, findings...) }
 
-// Rehearsef adds the result line that a dry run prints in place of this one.
-func (p *Plan) Rehearsef(format string, args ...any) {
-	p.Rehearsed = append(p.Rehearsed, fmt.Sprintf(format, args...)+" (dry run)")
-}
-
 // Keep records that an object stays, and why.
 func (p *Plan) Keep(object kube.Ref, reason string) {
 	p.Kept = append(p.Kept, Kept{Object: object, Reason: reason})
@@ -98,7 +92,7 @@ func (p *Plan) Conclude(lines ...string) {
 		p.Add(Step{Verb: VerbWait, Description: "Nothing to do", Do: func(context.Context, *Run) error { return nil }})
 	}
 	for _, line := range lines {
-		p.Rehearsef("%s", line)
+		p.Rehearsed = append(p.Rehearsed, line+" (dry run)")
 	}
 	p.Finish(func(_ context.Context, run *Run) error {
 		for _, line := range lines {

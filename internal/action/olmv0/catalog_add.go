@@ -137,7 +137,7 @@ func createCatalog(cluster *kube.Cluster, manifest *unstructured.Unstructured) p
 	step.Do = func(ctx context.Context, run *plan.Run) error {
 		created := manifest.DeepCopy()
 		if err := cluster.Create(ctx, created, client.FieldValidation("Strict")); err != nil {
-			return needsOLM(fmt.Errorf("create %s: %w", step.Object, err))
+			return fmt.Errorf("create %s: %w", step.Object, err)
 		}
 		run.OnFailure("remove "+step.Object.String(), func(ctx context.Context) error { return removeCatalog(ctx, run, cluster, created, true) })
 		return nil

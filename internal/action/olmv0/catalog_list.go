@@ -33,7 +33,7 @@ type CatalogStatus struct {
 func ListCatalogs(ctx context.Context, c client.Client, namespace, name string) ([]CatalogStatus, error) {
 	sources, err := kube.List[v1alpha1.CatalogSource](ctx, c, client.InNamespace(namespace))
 	if err != nil {
-		return nil, needsOLM(err)
+		return nil, err
 	}
 	var rows []CatalogStatus
 	for _, source := range sources {

@@ -46,7 +46,7 @@ func List(ctx context.Context, c client.Client, namespace string) ([]Installed, 
 		return err
 	})
 	if err := group.Wait(); err != nil {
-		return nil, nil, needsOLM(err)
+		return nil, nil, err
 	}
 	var rows []Installed
 	for _, state := range all.Split() {

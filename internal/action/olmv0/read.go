@@ -48,20 +48,11 @@ func readObjects(ctx context.Context, c client.Client, namespace string, withPla
 			return err
 		})
 	}
-	return state, needsOLM(group.Wait())
+	return state, group.Wait()
 }
 
 func readNamespace(ctx context.Context, c client.Client, namespace string) (olm.Namespace, error) {
 	return readObjects(ctx, c, namespace, true)
-}
-
-// needsOLM explains a failure to list OLM's objects on a cluster that has no OLM v0.
-func needsOLM(err error) error {
-	if !kube.IsNotServed(err) {
-		return err
-	}
-	return advice.Errorf("OLM v0 is not installed: the cluster does not serve %s", v1alpha1.SchemeGroupVersion).
-		Try("Install OLM, or choose another cluster with --context.", advice.Kubectl("config", "get-contexts"))
 }
 
 // findInstalled returns the operator of a package, which must have a Subscription or a CSV.

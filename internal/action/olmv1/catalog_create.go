@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -29,7 +28,10 @@ func PlanCreateCatalog(ctx context.Context, cluster *kube.Cluster, request Catal
 	outcome := "unchanged"
 	switch existing, err := catalogNamed(ctx, cluster, request.Name); {
 	case errors.Is(err, errCatalogMissing):
-		p.Add(catalogCreation(cluster, manifest))
+		// The result line must wait until the catalog works.
+		p.Add(plan.Create(cluster, manifest, func(ctx context.Context, run *plan.Run, created client.Object) error {
+			return catalogRemoval(ctx, run, cluster, created, true)
+		}).Quiet())
 		outcome = "created"
 	case err != nil:
 		return nil, err
@@ -50,18 +52,4 @@ func (r CatalogRequest) requireLike(existing StoredCatalog) error {
 			Try("Choose another name, or update that one.", advice.Plugin("olmv1", "update", "catalog", r.Name, "--image", r.Image))
 	}
 	return err
-}
-
-// catalogCreation is plan.Create without its result line, which must wait until the catalog works.
-func catalogCreation(cluster *kube.Cluster, manifest *unstructured.Unstructured) plan.Step {
-	step := plan.Create(cluster, manifest, nil)
-	step.Do = func(ctx context.Context, run *plan.Run) error {
-		created := manifest.DeepCopy()
-		if err := cluster.Create(ctx, created, client.FieldValidation("Strict")); err != nil {
-			return fmt.Errorf("create %s: %w", step.Object, err)
-		}
-		run.OnFailure("remove "+step.Object.String(), func(ctx context.Context) error { return catalogRemoval(ctx, run, cluster, created, true) })
-		return nil
-	}
-	return step
 }

@@ -100,18 +100,9 @@ func (r CatalogRequest) over(before catalogSettings) (catalogSettings, error) {
 		return after, fmt.Errorf("label %s always holds the catalog's name", ocv1.MetadataNameLabel)
 	}
 
-	labels := map[string]string{}
-	for key, value := range before.labels {
-		if !r.ResetOmitted || key == ocv1.MetadataNameLabel {
-			labels[key] = value
-		}
-	}
-	for key, value := range r.Labels {
-		if labels[key] = value; value == "" {
-			delete(labels, key)
-		}
-	}
-	after.labels = labels
+	kept := maps.Clone(before.labels)
+	maps.DeleteFunc(kept, func(key, _ string) bool { return r.ResetOmitted && key != ocv1.MetadataNameLabel })
+	after.labels = relabelled(kept, r.Labels)
 	return after, nil
 }
 

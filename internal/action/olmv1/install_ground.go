@@ -167,7 +167,7 @@ func (in *installation) planHandover(context.Context) error {
 					}
 					metav1.SetMetaDataAnnotation(&crd.ObjectMeta, olm.ReleaseNameAnnotation, name)
 					metav1.SetMetaDataAnnotation(&crd.ObjectMeta, olm.ReleaseNamespaceAnnotation, namespace)
-					relabel(crd, olm.OwnedBy(name))
+					crd.Labels = relabelled(crd.Labels, olm.OwnedBy(name))
 					return nil
 				})
 				return err

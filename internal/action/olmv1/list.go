@@ -143,7 +143,7 @@ func summarize(extension *ocv1.ClusterExtension, catalogs []*ocv1.ClusterCatalog
 		row.Bundle, row.Version = install.Bundle.Name, install.Bundle.Version
 	}
 	faults := faultsOf(extension, catalogs, deployments, nil)
-	waiting := slices.IndexFunc(deployments, func(d *appsv1.Deployment) bool { return !isAvailable(d) })
+	waiting := slices.IndexFunc(deployments, func(d *appsv1.Deployment) bool { return !kube.IsAvailable(d) })
 	switch {
 	case extension.DeletionTimestamp != nil:
 		row.State = Deleting

@@ -125,7 +125,7 @@ func (r *rollout) awaitRunning(ctx context.Context, run *plan.Run) error {
 			return plan.Progress{}, err
 		}
 		for _, deployment := range deployments.Items() {
-			if !isAvailable(deployment) {
+			if !kube.IsAvailable(deployment) {
 				return plan.Progress{Blocker: "Deployment " + deployment.Name + " to be available", Faults: faultsOf(r.extension, nil, deployments.Items(), pods.Items())}, nil
 			}
 		}
@@ -138,45 +138,9 @@ func (r *rollout) awaitRunning(ctx context.Context, run *plan.Run) error {
 	})
 }
 
-// isAvailable holds once only pods of the present template are left, and all of them serve.
-func isAvailable(deployment *appsv1.Deployment) bool {
-	status, wanted := deployment.Status, int32(1)
-	if deployment.Spec.Replicas != nil {
-		wanted = *deployment.Spec.Replicas
-	}
-	return status.ObservedGeneration >= deployment.Generation && status.UpdatedReplicas >= wanted &&
-		status.Replicas == status.UpdatedReplicas && status.AvailableReplicas >= wanted
-}
-
 // faultsOf leaves out what merely warns.
 func faultsOf(extension *ocv1.ClusterExtension, catalogs []*ocv1.ClusterCatalog, deployments []*appsv1.Deployment, pods []*corev1.Pod) []diagnose.Finding {
 	return slices.DeleteFunc(diagnose.OfExtension(extension, catalogs, deployments, pods), func(f diagnose.Finding) bool { return f.Severity != check.Error })
-}
-
-// WaitRequest says which extension to wait for.
-type WaitRequest struct {
-	Subject
-	Version graph.Range
-}
-
-// PlanWait plans a wait, which writes nothing.
-func PlanWait(ctx context.Context, cluster *kube.Cluster, request WaitRequest) (*plan.Plan, error) {
-	// A watch would retry for ever where a list says at once that the cluster is out of reach.
-	extensions, err := listExtensions(ctx, cluster)
-	if err != nil {
-		return nil, err
-	}
-	r := &rollout{cluster: cluster, subject: request.Subject, within: request.Version, expected: true}
-	p := &plan.Plan{Summary: "Wait for " + r.goal()}
-	if _, err := request.requireAmong(extensions); err != nil {
-		p.Note(check.Notef(check.CodeVersion, "so far, %v", err))
-	}
-	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + r.goal() + " runs", Do: r.await})
-	p.Finish(func(_ context.Context, run *plan.Run) error {
-		run.Resultf("extension %q ready; installed bundle is %q", r.extension.Name, olm.InstalledBundle(r.extension).Name)
-		return nil
-	})
-	return p, nil
 }
 
 func notWaiting(extension string) check.Finding {

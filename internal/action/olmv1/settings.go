@@ -116,17 +116,17 @@ func (s Settings) apply(extension *ocv1.ClusterExtension) error {
 			CRDUpgradeSafety: &ocv1.CRDUpgradeSafetyPreflightConfig{Enforcement: s.CRDSafety},
 		}}
 	}
-	relabel(extension, s.Labels)
+	extension.Labels = relabelled(extension.Labels, s.Labels)
 	return s.applyConfig(extension)
 }
 
-// relabel sets labels, and removes those whose value is empty.
-func relabel(object metav1.Object, changes labels.Set) {
-	merged := labels.Merge(object.GetLabels(), changes)
+// relabelled returns labels with changes, of which an empty value removes one.
+func relabelled(before, changes labels.Set) labels.Set {
+	merged := labels.Merge(before, changes)
 	for key, value := range changes {
 		if value == "" {
 			delete(merged, key)
 		}
 	}
-	object.SetLabels(merged)
+	return merged
 }
