@@ -34,3 +34,5 @@ jobs:
       - name: Allow the user namespaces that the test cluster runs in
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - name: Compile for the other systems of a release
+        run: for os in darwin windows; do GOOS=$os go vet ./cmd/... || exit; done

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -38,7 +39,8 @@ func main() {
 	screen := ui.New(os.Stdin, os.Stdout, os.Stderr)
 	root := cmd.NewRoot(screen)
 	root.SetArgs(args)
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	switch err = cmp.Or(err, screen.Err()); {
 	case errors.Is(err, cmd.ErrFaultFound):
 		os.Exit(exitFaultFound)
 	case err != nil:
@@ -52,6 +54,7 @@ func keepQuiet() {
 	if null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0); err == nil {
 		os.Stdin, os.Stderr = null, null
 	}
+	leaveTerminal()
 }
 
 // interruptible returns a context that the first signal cancels. A second one kills the process.

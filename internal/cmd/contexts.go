@@ -51,8 +51,8 @@ func (c *contexts) choose(cmd *cobra.Command, env *env, refused ...string) ([]st
 	if c.all {
 		flag, refused = "all-contexts", append(refused, "contexts")
 	}
-	// The last three would send one cluster's credentials to another.
-	for _, other := range append(refused, "context", "cluster", "server", "token") {
+	// The last four would send one cluster's credentials to another.
+	for _, other := range append(refused, "context", "cluster", "server", "token", "user") {
 		if err := exclusive(cmd, flag, other); err != nil {
 			return nil, err
 		}

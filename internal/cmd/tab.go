@@ -120,8 +120,12 @@ func (t *tab) line(cmd *cobra.Command, args []string, word string) complete.Line
 		}
 		return ""
 	}
+	connection := t.connection
+	if first, _, _ := strings.Cut(t.last("contexts"), ","); first != "" {
+		connection = connection.ForContext(first)
+	}
 	line := complete.Line{
-		Connection: t.connection, Word: word,
+		Connection: connection, Word: word,
 		Package: cmp.Or(named("PACKAGE"), t.last("package-name"), t.last("package")), Name: named("NAME"),
 		CatalogSelector: cmp.Or(t.last("catalog-selector"), t.last("selector")), CatalogdNamespace: t.last("catalogd-namespace"),
 		FromCatalog: t.last("from-catalog"),

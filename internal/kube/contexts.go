@@ -67,6 +67,9 @@ func (f *Flags) ForContext(name string) *Flags {
 	return other
 }
 
+// longestStay is how long a cluster that has answered may keep another from its place.
+const longestStay = 5 * time.Second
+
 // A Crowd lets commands work on many clusters at once, so that those that are down hold up no others.
 type Crowd struct{ places chan struct{} }
 
@@ -85,6 +88,8 @@ func (c Crowd) Visit(ctx context.Context, flags *Flags, work func(*Cluster) erro
 	if err != nil {
 		return err
 	}
+	// A server may also answer at first, and stall later.
+	defer time.AfterFunc(longestStay, leave).Stop()
 	return work(cluster)
 }
 
@@ -113,16 +118,7 @@ func (f *Flags) reach(ctx context.Context) (*Cluster, error) {
 	silence := advice.Errorf("%s did not answer within %s", cluster.Config.Host, limit).Try("Allow more time with --request-timeout.")
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, silence)
 	defer cancel()
-	// A credential plugin heeds no deadline, so the request may have to be left behind.
-	answer := make(chan error, 1)
-	go func() {
-		_, err := cluster.ServerVersion(ctx)
-		answer <- err
-	}()
-	select {
-	case err = <-answer:
-	case <-ctx.Done():
-	}
+	_, err = cluster.ServerVersion(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)

@@ -57,7 +57,7 @@ func (t *troubles) RoundTrip(request *http.Request) (*http.Response, error) {
 		action = "WATCH " + request.URL.Path
 	}
 	t.note(action, func(entry *trouble) { entry.asked, entry.abandoned = time.Now(), time.Time{} })
-	response, err := t.next.RoundTrip(request)
+	response, err := roundTripUntilDone(t.next, request)
 	switch {
 	case request.Context().Err() != nil:
 		t.note(action, func(entry *trouble) { entry.abandoned = time.Now() })

@@ -61,3 +61,14 @@ var _ = Describe("The record of troubles", func() {
 		Expect(record.list(time.Now().Add(time.Hour))).To(BeEmpty())
 	})
 })
+
+var _ = It("A request ends with its context, although its transport does not", func() {
+	ctx, cancel := context.WithCancel(context.Background())
+	stuck := make(chan struct{})
+	DeferCleanup(func() { close(stuck) })
+	Expect(roundTripUntilDone(transportFunc(func(*http.Request) (*http.Response, error) {
+		cancel()
+		<-stuck
+		return nil, io.EOF
+	}), httptest.NewRequestWithContext(ctx, http.MethodGet, "/version", nil))).Error().To(MatchError(context.Canceled))
+})

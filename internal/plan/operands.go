@@ -22,22 +22,37 @@ const (
 
 // ForOperand plans the creation of one custom resource.
 func ForOperand(ctx context.Context, c client.Client, pkg string, object *unstructured.Unstructured) (*Plan, error) {
-	step := CreateOperand(c, object)
-	existing := kube.Blank(object.GroupVersionKind())
-	switch err := c.Get(ctx, client.ObjectKeyFromObject(object), existing); {
-	case apierrors.IsNotFound(err):
-	case err != nil:
+	// Another command may create a namesake after planning.
+	step := createUnlessPresent(c, object, func(ctx context.Context) error {
+		_, err := existsAlike(ctx, c, object)
+		return err
+	})
+	if exists, err := existsAlike(ctx, c, object); err != nil {
 		return nil, err
-	case !operand.Fulfils(existing, object):
-		return nil, advice.Errorf("%s already exists, with other values", kube.RefTo(object)).Try("Choose another name with --name.")
-	default:
+	} else if exists {
 		step.Try = nil
 	}
 	return &Plan{Summary: "Create an operand of " + pkg, Steps: []Step{step}, Manifests: []client.Object{object}}, nil
 }
 
+// existsAlike fails if a namesake has other values.
+func existsAlike(ctx context.Context, c client.Reader, object *unstructured.Unstructured) (bool, error) {
+	existing := kube.Blank(object.GroupVersionKind())
+	if err := c.Get(ctx, client.ObjectKeyFromObject(object), existing); err != nil {
+		return false, client.IgnoreNotFound(err)
+	}
+	if !operand.Fulfils(existing, object) {
+		return true, advice.Errorf("%s already exists, with other values", kube.RefTo(object)).Try("Choose another name with --name.")
+	}
+	return true, nil
+}
+
 // CreateOperand returns a step that creates an object unless it exists. It never overwrites one.
 func CreateOperand(c client.Client, object *unstructured.Unstructured) Step {
+	return createUnlessPresent(c, object, func(context.Context) error { return nil })
+}
+
+func createUnlessPresent(c client.Client, object *unstructured.Unstructured, acceptPresent func(context.Context) error) Step {
 	step := Create(c, object, nil)
 	create := step.Do
 	step.Do = func(ctx context.Context, run *Run) error {
@@ -46,8 +61,9 @@ func CreateOperand(c client.Client, object *unstructured.Unstructured) Step {
 			err := create(ctx, run)
 			switch {
 			case apierrors.IsAlreadyExists(err):
-				run.Announce(kube.RefTo(object), "unchanged")
-				err = nil
+				if err = acceptPresent(ctx); err == nil {
+					run.Announce(kube.RefTo(object), "unchanged")
+				}
 			case apierrors.IsInternalError(err) && time.Now().Before(deadline):
 				return Progress{Blocker: "the operator's webhook: " + err.Error(), LookAgain: webhookRetry}, nil
 			}

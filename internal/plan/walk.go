@@ -94,8 +94,10 @@ func Walk(route Route, mover Mover, wait bool) []Step {
 	for i, to := range route.Hops {
 		hop, ahead := Hop{From: from, To: to}, route.Hops[i:]
 		preparations, step := mover.Stage(hop)
-		step.Do = func(ctx context.Context, run *Run) error { return start(ctx, run, mover, hop, ahead) }
-		steps = append(append(steps, preparations...), step)
+		step.Do = func(ctx context.Context, run *Run) error { return mover.Start(ctx, run, hop) }
+		for _, each := range append(slices.Clip(preparations), step) {
+			steps = append(steps, each.onlyAt(mover, hop, ahead))
+		}
 		if wait || len(ahead) > 1 {
 			steps = append(steps, Step{Verb: VerbWait, Description: fmt.Sprintf("Wait until %s runs", to.Name), Do: mover.Settle})
 		}
@@ -104,18 +106,23 @@ func Walk(route Route, mover Mover, wait bool) []Step {
 	return steps
 }
 
-func start(ctx context.Context, run *Run, mover Mover, hop Hop, ahead []graph.Entry) error {
-	position, err := mover.Position(ctx)
-	switch {
-	case err != nil:
-		return err
-	case position.Name == hop.From.Name:
-		return mover.Start(ctx, run, hop)
-	case slices.ContainsFunc(ahead, func(e graph.Entry) bool { return e.Name == position.Name }):
-		return nil // It went along with a neighbour, or another run took it there.
-	default:
-		return fmt.Errorf("something else has moved the operator to %s, off the planned path; run the command again", position.Name)
+// onlyAt returns the step as one that runs only while the operator is where the hop begins.
+func (s Step) onlyAt(mover Mover, hop Hop, ahead []graph.Entry) Step {
+	do := s.Do
+	s.Do = func(ctx context.Context, run *Run) error {
+		position, err := mover.Position(ctx)
+		switch {
+		case err != nil:
+			return err
+		case position.Name == hop.From.Name:
+			return do(ctx, run)
+		case slices.ContainsFunc(ahead, func(e graph.Entry) bool { return e.Name == position.Name }):
+			return nil // It went along with a neighbour, or another run took it there.
+		default:
+			return fmt.Errorf("something else has moved the operator to %s, off the planned path; run the command again", position.Name)
+		}
 	}
+	return s
 }
 
 func explore(ctx context.Context, run *Run, route Route, mover Mover) error {

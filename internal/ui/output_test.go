@@ -2,6 +2,7 @@ package ui_test
 
 import (
 	"errors"
+	"io"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -59,4 +60,14 @@ var _ = Describe("Output", func() {
 		screen.Error(advice.On(failure).Try("Look.", advice.Kubectl("get", "pods")))
 		Expect(errOut.String()).To(Equal("error: stuck\nerror[pod]: no image\n    one\n    two\nhint: Look.\n    kubectl get pods --context 'my prod'\n"))
 	})
+})
+
+var _ = It("A result that cannot be written is an error", func() {
+	reader, closed := io.Pipe()
+	Expect(reader.Close()).To(Succeed())
+	screen := ui.New(nil, closed, io.Discard)
+	screen.Noticef("only a notice")
+	Expect(screen.Err()).To(Succeed())
+	screen.Result("a line")
+	Expect(screen.Err()).To(MatchError(io.ErrClosedPipe))
 })

@@ -61,7 +61,7 @@ func (u *UI) End(err error) {
 			mark = u.colour.red("✗")
 		}
 		_, _ = fmt.Fprintf(u.errOut, "%s %s%s\n", mark, u.live.description, u.colour.faint(u.live.elapsed()))
-		_, _ = io.WriteString(u.out, u.live.results)
+		u.put(u.out, u.live.results)
 		close(u.live.ended)
 		u.live = nil
 	})

@@ -30,6 +30,7 @@ type UI struct {
 	mutex sync.Mutex
 	live  *liveStep
 	noted map[string]bool
+	lost  error
 }
 
 // New returns a UI that suits the streams: live and coloured on a terminal, plain in a pipe.
@@ -51,7 +52,7 @@ func (u *UI) Result(line string) {
 		if u.live != nil {
 			u.live.results += Line(line) + "\n"
 		} else {
-			_, _ = io.WriteString(u.out, Line(line)+"\n")
+			u.put(u.out, Line(line)+"\n")
 		}
 	})
 }
@@ -63,7 +64,20 @@ func (u *UI) Noticef(format string, args ...any) {
 
 // write puts text above the live step, if there is one.
 func (u *UI) write(stream io.Writer, text string) {
-	u.update(func() { _, _ = io.WriteString(stream, text) })
+	u.update(func() { u.put(stream, text) })
+}
+
+// put needs the mutex.
+func (u *UI) put(stream io.Writer, text string) {
+	if _, err := io.WriteString(stream, text); err != nil && stream == u.out && text != "" && u.lost == nil {
+		u.lost = fmt.Errorf("the result is incomplete: %w", err)
+	}
+}
+
+// Err says why a part of the result could not be written, as on a full disk.
+func (u *UI) Err() (err error) {
+	u.update(func() { err = u.lost })
+	return err
 }
 
 func isTerminal[S any](stream S) bool {

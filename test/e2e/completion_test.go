@@ -92,6 +92,7 @@ var _ = Describe("Completion", Label("completion"), func() {
 			{"approve ", "APP"},
 			{"approve APP -v ", "1.9.0"},
 			{"debug --context there a", "APP"},
+			{"debug --contexts hanging ", ""},
 			{"create operand ", "APP"},
 			{"create operand APP ", "Widget"},
 			{"create operand APP Widget/", "Widget/small"},

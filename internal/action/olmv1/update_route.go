@@ -155,8 +155,10 @@ func (u *update) planLosses(ctx context.Context) error {
 				each.consented = append(each.consented, object.GetUID())
 			}
 			// Without the manifests the CRD may yet stay, so its objects are left to OLM.
-			if each.manifests != nil {
-				each.preparations = append(each.preparations, plan.DeleteOperands(u.cluster, u.live.Name, operands, plan.Caretaker{Installed: true, Running: running})...)
+			if each.manifests != nil && len(operands) > 0 {
+				deletions := plan.DeleteOperands(u.cluster, u.live.Name, operands, plan.Caretaker{Installed: true, Running: running})
+				deletions[0] = deletions[0].Provided(func(ctx context.Context) error { return u.guardLosses(ctx, each) })
+				each.preparations = append(each.preparations, deletions...)
 			}
 		}
 		crds = slices.DeleteFunc(crds, func(t operand.Type) bool { return !each.keeps(t) })
