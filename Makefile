@@ -15,6 +15,9 @@ LDFLAGS = \
 	-X $(VERSION_PACKAGE).gitCommitTime=$(shell TZ=UTC git log -1 --format=%cd --date=format-local:%Y-%m-%dT%H:%M:%SZ 2>/dev/null) \
 	-X $(VERSION_PACKAGE).gitTreeState=$(if $(shell git status --porcelain 2>/dev/null),dirty,clean)
 
+# Without a remote, goreleaser ignores the commit and the tag.
+STAND_IN_REMOTE := GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=remote.origin.url GIT_CONFIG_VALUE_0=https://github.com/kubectl-operator/kubectl-operator
+
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: help build docs unit e2e faults test bench lint vet tidy-check demo demo-shell demo-runner
@@ -35,7 +38,7 @@ install: build ## Install the plugin into BINDIR (default: where `go install` pu
 
 release-snapshot: ## Build the archives and the krew manifest into dist (TARGETS=linux_amd64,... for fewer platforms)
 	sed '$(if $(TARGETS),s/^\( *targets:\).*/\1 [$(TARGETS)]/)' .goreleaser.yml | \
-		hack/goreleaser release --config - --snapshot --clean --parallelism 1 --timeout 6h
+		$(if $(shell git remote),,$(STAND_IN_REMOTE)) hack/goreleaser release --config - --snapshot --clean --parallelism 1 --timeout 6h
 
 docs: ## Generate docs/codes.md and docs/commands.md; a unit spec fails when one is out of date
 	page=$$(go run ./hack/codes) && printf '%s\n' "$$page" > docs/codes.md

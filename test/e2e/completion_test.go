@@ -105,6 +105,8 @@ var _ = Describe("Completion", Label("completion"), func() {
 			expectTab(shell, names.Replace(each[0]), strings.Fields(names.Replace(each[1]))...)
 		}
 		Expect(s.CSVNames()).To(ConsistOf(app.CSV("1.0.0")), "nothing was run")
+		Expect(shell.StartProgramOnTerminal("sh", "-c", `kubectl __completeNoDesc operator install --context prompting ''; echo finished`).Wait()).
+			To(Pass(Stdout("finished"), StdoutShould(Not(ContainSubstring("Password")))))
 
 		By("asking once for the packages, and again only for a word that none continues")
 		user := s.NewAdmin()

@@ -54,7 +54,7 @@ func (c contextSet) hanging(name string) *httptest.Server {
 func (c contextSet) prompting(name string) {
 	c.AuthInfos[name] = &clientcmdapi.AuthInfo{Exec: &clientcmdapi.ExecConfig{
 		APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: clientcmdapi.IfAvailableExecInteractiveMode,
-		Command: "sh", Args: []string{"-c", "echo Password: >&2; read password"},
+		Command: "sh", Args: []string{"-c", "echo Password: >&2; { echo Password: >/dev/tty; } 2>&-; read password"},
 	}}
 	c.live(name, "default").AuthInfo = name
 }
