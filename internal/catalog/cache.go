@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/version"
@@ -21,6 +22,10 @@ const (
 	// cacheFormat must change with the types that are stored.
 	cacheFormat  = 3
 	largestCache = 256 << 20
+
+	draftPrefix = "partial-"
+	// abandonedAfter tells the draft of a killed command from one that is being written.
+	abandonedAfter = time.Hour
 )
 
 var errDamaged = errors.New("the cache entry is damaged")
@@ -103,7 +108,7 @@ func (c cache) draft() (*os.File, error) {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return nil, err
 	}
-	return os.CreateTemp(c.dir, "partial-")
+	return os.CreateTemp(c.dir, draftPrefix)
 }
 
 func (c cache) writeAtomically(path string, content []byte) error {
@@ -126,8 +131,12 @@ func (c cache) evict() {
 	entries, _ := os.ReadDir(c.dir)
 	var files []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+		switch info, err := entry.Info(); {
+		case err != nil:
+		case !strings.HasPrefix(info.Name(), draftPrefix):
 			files = append(files, info)
+		case time.Since(info.ModTime()) > abandonedAfter:
+			_ = os.Remove(filepath.Join(c.dir, info.Name()))
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })

@@ -76,6 +76,22 @@ var _ = Describe("the cache", func() {
 		Entry("of another type", func([]byte) []byte { entry, _ := encodeEntry(42); return entry }),
 	)
 
+	It("evicts the draft of a killed command, but not one that is being written", func() {
+		store.limit = 2500
+		var drafts []string
+		for _, age := range []time.Duration{time.Minute, 2 * time.Hour} {
+			draft, err := store.draft()
+			Expect(err).NotTo(HaveOccurred())
+			Expect(draft.Truncate(5000)).To(Succeed())
+			Expect(draft.Close()).To(Succeed())
+			Expect(os.Chtimes(draft.Name(), time.Time{}, time.Now().Add(-age))).To(Succeed())
+			drafts = append(drafts, draft.Name())
+		}
+		store.evict()
+		Expect(drafts[0]).To(BeAnExistingFile())
+		Expect(drafts[1]).NotTo(BeAnExistingFile())
+	})
+
 	It("evicts what was used longest ago, and never stores what cannot fit", func() {
 		store.limit = 2500
 		large := strings.Repeat("x", 1000)

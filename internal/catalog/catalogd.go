@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"sync"
 	"time"
 
@@ -138,6 +139,11 @@ func (d *Catalogd) download(ctx context.Context, c *ocv1.ClusterCatalog, store c
 	for attempt := 1; err == nil; attempt++ {
 		var content *pack
 		content, err = fetchPack(ctx, served, path, store)
+		if errors.As(err, new(*fs.PathError)) && store.dir != "" {
+			// The cache's disk may be full.
+			store = cache{}
+			content, err = fetchPack(ctx, served, path, store)
+		}
 		if err == nil {
 			if d.stillServes(ctx, c) {
 				content.keep(store)
@@ -151,8 +157,11 @@ func (d *Catalogd) download(ctx context.Context, c *ocv1.ClusterCatalog, store c
 		case <-time.After(time.Duration(attempt) * retryPause):
 		case <-ctx.Done():
 		}
-		// Another pod may have taken over.
-		served, err = findService(ctx, d.cluster, at)
+		// Another pod may have taken over, or none may be ready yet.
+		if now, err := findService(ctx, d.cluster, at); err == nil {
+			served = now
+		}
+		err = context.Cause(ctx)
 	}
 	return nil, err
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/gob"
@@ -8,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -121,14 +123,13 @@ func (p *pack) keep(store cache) {
 	if store.dir == "" || p.draft == "" || p.footer.Footer > store.limit {
 		return
 	}
-	// Windows renames no file that is open.
-	_ = p.file.Close()
-	path := p.draft
-	if os.Rename(path, store.path(packEntry)) == nil {
-		path, p.draft = store.path(packEntry), ""
+	if runtime.GOOS == "windows" {
+		// It renames no file that is open.
+		_ = p.file.Close()
+		defer func() { p.file, _ = os.Open(cmp.Or(p.draft, store.path(packEntry))) }()
 	}
-	if file, err := os.Open(path); err == nil { //nolint:gosec // The path is the cache's own.
-		p.file = file
+	if os.Rename(p.draft, store.path(packEntry)) == nil {
+		p.draft = ""
 	}
 	store.evict()
 }

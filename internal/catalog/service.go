@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/gzhttp"
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
@@ -124,6 +125,9 @@ func (s *service) trustMountedCAs(ctx context.Context) (found bool, failure erro
 	return found, failure
 }
 
+// replicaPatience keeps a replica on a dead node from hiding the leader.
+const replicaPatience = 20 * time.Second
+
 // get asks one replica after another. Only the leader has content: the others answer 404, or do not listen.
 func (s *service) get(ctx context.Context, path string) (io.ReadCloser, error) {
 	var answers []string
@@ -146,8 +150,11 @@ func (s *service) get(ctx context.Context, path string) (io.ReadCloser, error) {
 func (s *service) getFrom(ctx context.Context, pod *corev1.Pod, path string) (io.ReadCloser, error) {
 	transport := &http.Transport{
 		DialContext: func(context.Context, string, string) (net.Conn, error) {
+			ctx, cancel := context.WithTimeoutCause(ctx, replicaPatience, errors.New("no answer"))
+			defer cancel()
 			return s.cluster.DialPod(ctx, pod, s.portOf(pod))
 		},
+		TLSHandshakeTimeout: replicaPatience, ResponseHeaderTimeout: replicaPatience,
 		TLSClientConfig:   &tls.Config{RootCAs: s.roots, MinVersion: tls.VersionTLS12},
 		DisableKeepAlives: true,
 	}

@@ -1,29 +1,40 @@
 package kube
 
-import "net/http"
+import (
+	"context"
+	"net/http"
+)
 
-// roundTripUntilDone gives up on a request when its context ends, even if the
-// transport does not: a credential plugin heeds no deadline.
-func roundTripUntilDone(transport http.RoundTripper, request *http.Request) (*http.Response, error) {
+// untilDone returns when work has ended, or else the context. A result that comes too late is discarded.
+func untilDone[T any](ctx context.Context, work func() (T, error), discard func(T)) (T, error) {
 	type outcome struct {
-		response *http.Response
-		err      error
+		result T
+		err    error
 	}
-	ctx, finished := request.Context(), make(chan outcome)
+	finished := make(chan outcome)
 	go func() {
-		response, err := transport.RoundTrip(request)
+		result, err := work()
 		select {
-		case finished <- outcome{response, err}:
+		case finished <- outcome{result, err}:
 		case <-ctx.Done():
 			if err == nil {
-				_ = response.Body.Close()
+				discard(result)
 			}
 		}
 	}()
 	select {
-	case result := <-finished:
-		return result.response, result.err
+	case done := <-finished:
+		return done.result, done.err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		var none T
+		return none, context.Cause(ctx)
 	}
+}
+
+// roundTripUntilDone gives up on a request when its context ends, even if the
+// transport does not: a credential plugin heeds no deadline.
+func roundTripUntilDone(transport http.RoundTripper, request *http.Request) (*http.Response, error) {
+	return untilDone(request.Context(),
+		func() (*http.Response, error) { return transport.RoundTrip(request) },
+		func(late *http.Response) { _ = late.Body.Close() })
 }

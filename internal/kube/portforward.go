@@ -20,28 +20,8 @@ import (
 // DialPod opens a connection to a pod's port through the API server. Nothing
 // listens on the workstation, so no other local user can reach the pod.
 func (c *Cluster) DialPod(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error) {
-	type outcome struct {
-		conn net.Conn
-		err  error
-	}
 	// client-go's dialers take no context.
-	dialled := make(chan outcome)
-	go func() {
-		conn, err := c.forward(pod, port)
-		select {
-		case dialled <- outcome{conn, err}:
-		case <-ctx.Done():
-			if err == nil {
-				_ = conn.Close()
-			}
-		}
-	}()
-	select {
-	case result := <-dialled:
-		return result.conn, result.err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return untilDone(ctx, func() (net.Conn, error) { return c.forward(pod, port) }, func(late net.Conn) { _ = late.Close() })
 }
 
 func (c *Cluster) forward(pod *corev1.Pod, port int) (net.Conn, error) {

@@ -26,7 +26,13 @@ func (b *Browser) GraphV1(ctx context.Context, request V1GraphRequest) (*chart.C
 	if len(filter.Channels) == 0 {
 		filter.Channels = request.Following.Channels
 	}
-	source, pkg, err := b.preferred(ctx, request.Package, filter, request.Installed)
+	// The extension's range decides the catalog, as in OLM, although the chart goes beyond it.
+	limited := filter
+	limited.Range = request.Following.Range
+	source, pkg, err := b.preferred(ctx, request.Package, limited, request.Installed)
+	if err != nil && !limited.Range.IsZero() {
+		source, pkg, err = b.preferred(ctx, request.Package, filter, request.Installed)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -228,6 +228,7 @@ func (in *installation) planExtension(context.Context) error {
 	case olm.IsApplied(extension):
 		result = "unchanged"
 	default:
+		r.nudged = true
 		p.Add(retryStep(in.cluster, extension).Committing())
 	}
 	if in.request.Wait {

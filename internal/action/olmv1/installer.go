@@ -185,7 +185,7 @@ func (in *installer) planRestoring(ctx context.Context) (restoring *plan.Plan, e
 	if len(held) == 0 || err != nil {
 		return restoring, err
 	}
-	r := &rollout{cluster: in.cluster, subject: Subject{Name: in.extension}}
+	r := &rollout{cluster: in.cluster, subject: Subject{Name: in.extension}, nudged: true}
 	restoring = &plan.Plan{Summary: "Restore the installer of extension " + in.extension}
 	restoring.Note(check.Warnf(check.CodeRBAC, "%s is gone, so this run only puts it back; repeat the command for any change", in.ref()))
 	restoring.Add(

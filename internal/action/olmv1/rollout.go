@@ -24,6 +24,9 @@ import (
 // mispredictionPatience allows for an applier that shows the old bundle under the new generation for one pass.
 const mispredictionPatience = 10 * time.Second
 
+// retryPatience allows for the other extensions in the queue: OLM works on one at a time.
+const retryPatience = 90 * time.Second
+
 // A rollout follows one extension until it runs.
 type rollout struct {
 	cluster *kube.Cluster
@@ -33,6 +36,8 @@ type rollout struct {
 	within   graph.Range
 	// expected is set when the extension need not exist yet.
 	expected bool
+	// nudged is set when OLM was only asked to try again, so that its last failure still looks current.
+	nudged bool
 
 	// extension is as it was last seen.
 	extension *ocv1.ClusterExtension
@@ -79,6 +84,11 @@ func (r *rollout) applied(extensions *kube.Mirror[ocv1.ClusterExtension], catalo
 	switch {
 	case !olm.IsApplied(extension):
 		progress.Faults = faultsOf(extension, catalogs, nil, nil)
+		for i := range progress.Faults {
+			if r.nudged && progress.Faults[i].Patience > 0 {
+				progress.Faults[i].Patience = max(progress.Faults[i].Patience, retryPatience)
+			}
+		}
 	case slices.Contains(r.accepted, installed.Name), len(r.accepted) == 0 && r.within.Contains(installed.Version):
 		progress.Done = true
 	case len(r.accepted) > 0:

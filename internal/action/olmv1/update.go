@@ -198,6 +198,7 @@ func (u *update) planInPlace(wait bool) {
 		r.accepted = []string{u.stay.Name}
 		u.plan.Add(u.stay.preparations...)
 	}
+	r.nudged = equality.Semantic.DeepEqual(u.live.Spec, u.wanted.Spec)
 	step := u.writeStep("Update " + kube.RefTo(u.live).String())
 	step.Do = func(ctx context.Context, _ *plan.Run) error { return u.write(ctx, nil) }
 	if u.stay != nil && u.live.Status.Install == nil {
