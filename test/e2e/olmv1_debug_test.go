@@ -126,7 +126,6 @@ var _ = Describe("olmv1 debug", Label(StagesFaults), func() {
 		about := func(object string) debugFinding {
 			return findings[slices.IndexFunc(findings, func(f debugFinding) bool { return f.Object.Name == object })]
 		}
-		// Behind so many failing extensions, OLM's next try can come later than the command waits for it.
 		Expect(s.StartProgram("sh", "-c", about(s.Name("nameless")).Fix.Commands[0]+" --yes").Wait()).To(Pass())
 		debugPaste(s, about(off.Name))
 		s.AwaitExtension(s.Name("nameless"), "1.0.0")
