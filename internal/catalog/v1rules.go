@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
@@ -69,4 +70,30 @@ func Preferred(catalogs []*Catalog, name string, filter graph.Filter, installed 
 		return nil, err
 	}
 	return catalogs[slices.IndexFunc(catalogs, func(c *Catalog) bool { return c.Ref == best })], nil
+}
+
+// NoMatch explains that no bundle passes a filter in any of the catalogs, which all have the package.
+func NoMatch(catalogs []*Catalog, name string, filter graph.Filter) error {
+	all := graph.Package{Name: name}
+	for _, each := range catalogs {
+		all.Channels = append(all.Channels, each.Packages[name].Channels...)
+	}
+	highestFirst := func(a, b graph.Entry) int { return b.Version.Compare(a.Version) }
+	missing := &graph.NotFoundError{Package: name, Subject: graph.SubjectVersion, Wanted: filter.Range.String()}
+	missing.Choices = slices.Compact(graph.Versions(slices.SortedFunc(slices.Values(all.Choices(graph.Filter{Channels: filter.Channels}, graph.Entry{})), highestFirst)))
+	var channels, holding []string
+	for _, channel := range all.Channels {
+		channels = append(channels, channel.Name)
+		if slices.ContainsFunc(channel.Entries, func(e graph.Entry) bool { return filter.Range.Contains(e.Version) }) {
+			holding = append(holding, channel.Name)
+		}
+	}
+	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	if i := slices.IndexFunc(filter.Channels, func(c string) bool { return !slices.Contains(channels, c) }); i >= 0 {
+		missing.Subject, missing.Wanted, missing.Choices, holding = graph.SubjectChannel, filter.Channels[i], distinct(channels), nil
+	} else if len(filter.Channels) == 1 {
+		missing.Channel = filter.Channels[0]
+	}
+	return advice.On(missing).Detail(advice.DidYouMean(missing.Wanted, missing.Choices), advice.List(string(missing.Subject)+"s", missing.Choices),
+		advice.List("channels that have it", distinct(holding)))
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
@@ -51,7 +50,7 @@ func (b *Browser) preferred(ctx context.Context, name string, filter graph.Filte
 	case err != nil:
 		return nil, nil, err
 	case source == nil:
-		return nil, nil, noMatch(catalogs, name, filter)
+		return nil, nil, catalog.NoMatch(catalogs, name, filter)
 	}
 	pkg := source.Packages[name]
 	for _, channel := range filter.Channels {
@@ -60,29 +59,4 @@ func (b *Browser) preferred(ctx context.Context, name string, filter graph.Filte
 		}
 	}
 	return source, pkg, nil
-}
-
-// noMatch says which part of a filter no catalog meets.
-func noMatch(catalogs []*catalog.Catalog, name string, filter graph.Filter) error {
-	all := graph.Package{Name: name}
-	for _, each := range catalogs {
-		all.Channels = append(all.Channels, each.Packages[name].Channels...)
-	}
-	missing := &graph.NotFoundError{Package: name, Subject: graph.SubjectVersion, Wanted: filter.Range.String()}
-	missing.Choices = slices.Compact(graph.Versions(slices.SortedFunc(slices.Values(all.Choices(graph.Filter{Channels: filter.Channels}, graph.Entry{})), highestFirst)))
-	var channels, holding []string
-	for _, channel := range all.Channels {
-		channels = append(channels, channel.Name)
-		if slices.ContainsFunc(channel.Entries, func(e graph.Entry) bool { return filter.Range.Contains(e.Version) }) {
-			holding = append(holding, channel.Name)
-		}
-	}
-	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-	if i := slices.IndexFunc(filter.Channels, func(c string) bool { return !slices.Contains(channels, c) }); i >= 0 {
-		missing.Subject, missing.Wanted, missing.Choices, holding = graph.SubjectChannel, filter.Channels[i], distinct(channels), nil
-	} else if len(filter.Channels) == 1 {
-		missing.Channel = filter.Channels[0]
-	}
-	return advice.On(missing).Detail(advice.DidYouMean(missing.Wanted, missing.Choices), advice.List(string(missing.Subject)+"s", missing.Choices),
-		advice.List("channels that have it", distinct(holding)))
 }

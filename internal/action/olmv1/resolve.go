@@ -8,6 +8,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
@@ -60,27 +61,11 @@ func bestOf(firsts []release) (release, error) {
 }
 
 func (s shelf) noMatch(filter graph.Filter) error {
-	var channels, holders []string
-	for _, each := range s.offers {
-		for _, channel := range each.Channels {
-			channels = append(channels, channel.Name)
-			if len(each.Choices(graph.Filter{Channels: []string{channel.Name}, Range: filter.Range}, graph.Entry{})) > 0 {
-				holders = append(holders, channel.Name)
-			}
-		}
+	sources := make([]*catalog.Catalog, len(s.offers))
+	for i, each := range s.offers {
+		sources[i] = each.source
 	}
-	channels, holders = sortedSet(channels), sortedSet(holders)
-	for _, wanted := range filter.Channels {
-		if !slices.Contains(channels, wanted) {
-			return advice.Errorf("package %q has no channel %q", s.pkg, wanted).Detail(advice.DidYouMean(wanted, channels), advice.List("channels", channels))
-		}
-	}
-	versions := graph.Versions(s.newestFirst(graph.Filter{Channels: filter.Channels}))
-	failure := advice.Errorf("package %q has no version %q%s", s.pkg, filter.Range, inChannels(filter)).Detail(advice.List("versions", slices.Compact(versions)))
-	if len(filter.Channels) > 0 {
-		failure.Detail(advice.List("channels that have it", holders))
-	}
-	return failure
+	return catalog.NoMatch(sources, s.pkg, filter)
 }
 
 // newestFirst returns the bundles that a filter admits in any catalog.

@@ -34,10 +34,8 @@ func chain(name string, priority int32, versions ...string) offer {
 		}
 		channel.Entries = append(channel.Entries, entry)
 	}
-	return offer{
-		Package: &catalog.Package{Package: graph.Package{Name: "app", Channels: []graph.Channel{channel}}},
-		source:  &catalog.Catalog{Ref: catalog.Ref{Name: name}}, priority: priority,
-	}
+	pkg := &catalog.Package{Package: graph.Package{Name: "app", Channels: []graph.Channel{channel}}}
+	return offer{Package: pkg, source: &catalog.Catalog{Ref: catalog.Ref{Name: name}, Packages: map[string]*catalog.Package{"app": pkg}}, priority: priority}
 }
 
 func without(offered offer, entry int) offer {
@@ -84,7 +82,7 @@ var _ = It("A route ends where OLM stays once the range is restored", func() {
 			entries[i].Deprecation = []string{"", "", "", "old"}[random.IntN(4)]
 		}
 		within, _ := graph.ParseRange([]string{"", "1.x", "<3", ">=2"}[random.IntN(4)])
-		s, filter := shelf{offers: []offer{offered}}, graph.Filter{Range: within}
+		s, filter := shelf{pkg: "app", offers: []offer{offered}}, graph.Filter{Range: within}
 		hops, target, err := s.route(filter, at(versions[random.IntN(3)]))
 		if err != nil {
 			continue
