@@ -65,11 +65,14 @@ func (s *Scenario) Inventory(crds ...fixture.CRDBuilder) (lines []string) {
 // digests matches how OLM v1 ends the names of roles: as much of the version as fits, and a digest.
 var digests = regexp.MustCompile(`\.v[0-9.]*-[0-9a-z]{20,}`)
 
-// isDerived holds for copied CSVs, and for the roles that OLM names at random and removes at its leisure.
+// unpackers matches the accounts of OLM v0's unpack Jobs, which are named after a digest of the image.
+var unpackers = regexp.MustCompile(`^[0-9a-f]{63}$`)
+
+// isDerived holds for copied CSVs, and for the accounts and roles that OLM names at random and removes at its leisure.
 func isDerived(object *unstructured.Unstructured) bool {
 	labels := object.GetLabels()
 	byOLM := labels["olm.managed"] != "" || labels["olm.owner"] != "" || object.GetGenerateName() != ""
-	return labels[v1alpha1.CopiedLabelKey] != "" || byOLM && object.GroupVersionKind().Group == rbacv1.GroupName
+	return labels[v1alpha1.CopiedLabelKey] != "" || unpackers.MatchString(object.GetName()) || byOLM && object.GroupVersionKind().Group == rbacv1.GroupName
 }
 
 func (a aspect) describe(object *unstructured.Unstructured) string {
