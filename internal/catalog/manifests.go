@@ -86,7 +86,7 @@ func headCSV(channel packagesv1.PackageChannel) *v1alpha1.ClusterServiceVersion 
 		ObjectMeta: metav1.ObjectMeta{Name: channel.CurrentCSV, Annotations: head.Annotations},
 		Spec: v1alpha1.ClusterServiceVersionSpec{
 			DisplayName: head.DisplayName, Description: head.LongDescription, Version: head.Version, Keywords: head.Keywords,
-			Provider:     v1alpha1.AppLink(head.Provider),
+			Provider:     head.Provider,
 			InstallModes: head.InstallModes, NativeAPIs: head.NativeAPIs, MinKubeVersion: head.MinKubeVersion,
 			CustomResourceDefinitions: head.CustomResourceDefinitions, APIServiceDefinitions: head.APIServiceDefinitions,
 		},

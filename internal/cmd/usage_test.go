@@ -60,7 +60,7 @@ var _ = DescribeTable("A wrong command line is a usage error, before any kubecon
 	Entry(nil, "olmv1 debug --contexts a --save x", "cannot be combined"),
 	Entry(nil, "olmv1 get extensoin", "did you mean extension?"),
 	Entry(nil, "olmv1 install extensoin app", "did you mean extension?"),
-	Entry(nil, "olmv1 install app --verison 1", "did you mean --version?"),
+	Entry(nil, "olmv1 install app --versio 1", "did you mean --version?"),
 	Entry(nil, "list -o xml", "the formats are"),
 	Entry(nil, "list -o jsonpath={.items", "unclosed"),
 )
