@@ -225,7 +225,7 @@ func (in *installation) planExtension(context.Context) error {
 	switch {
 	case !in.resumed:
 		p.Add(plan.Create(in.cluster, extension, in.withdraw).Quiet())
-	case olm.IsApplied(extension):
+	case olm.IsApplied(extension) && extension.Annotations[olm.NudgeAnnotation] == "":
 		result = "unchanged"
 	default:
 		r.nudged = true
