@@ -49,7 +49,7 @@ func (r CatalogRequest) requireLike(existing StoredCatalog) error {
 	before, after, err := r.change(existing)
 	if changes := before.changesTo(after); err == nil && len(changes) > 0 {
 		return advice.Errorf("there already is a different catalog %s", r.Name).Detail(changes...).
-			Try("Choose another name, or update that one.", advice.Plugin("olmv1", "update", "catalog", r.Name, "--image", r.Image))
+			Try("Choose another name, or give the same flags to:", advice.Plugin("olmv1", "update", "catalog", r.Name, "--image", r.Image))
 	}
 	return err
 }
