@@ -28,8 +28,10 @@ var _ = It("orders the builds of a version as OLM v1's library orders releases",
 			first, second := entry("first", a), entry("second", b)
 			pkg := graph.Package{Channels: []graph.Channel{{Entries: []graph.Entry{first, second}}}}
 			order := release(a).Compare(release(b))
-			Expect(pkg.Choices(graph.Filter{}, graph.Entry{})[0].Name == "first").To(Equal(order >= 0), "+%s is preferred to +%s", a, b)
-			Expect(len(pkg.Choices(graph.Filter{}, first)) == 2).To(Equal(order == 0), "+%s counts as the installed +%s", b, a)
+			preferred := pkg.Choices(graph.Filter{}, graph.Entry{})[0].Name == "first"
+			alike := len(pkg.Choices(graph.Filter{}, first)) == 2
+			Expect(preferred).To(Equal(order >= 0), "+%s is preferred to +%s", a, b)
+			Expect(alike).To(Equal(order == 0), "+%s counts as the installed +%s", b, a)
 		}
 	}
 	AddReportEntry("builds", len(builds)*len(builds))

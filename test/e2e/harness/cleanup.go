@@ -118,11 +118,12 @@ func (o owner) cleanUp() {
 }
 
 func (o owner) remove(object *metav1.PartialObjectMetadata) {
-	if object.DeletionTimestamp == nil {
+	switch {
+	case object.DeletionTimestamp == nil:
 		Expect(client.IgnoreNotFound(o.Client.Delete(o.Ctx, object))).To(Succeed())
-	} else if object.GroupVersionKind() == crdKind {
+	case object.GroupVersionKind() == crdKind:
 		o.releaseOperands(object.Name)
-	} else if object.GroupVersionKind() == extensionKind && time.Since(object.DeletionTimestamp.Time) > finalizerPatience {
+	case object.GroupVersionKind() == extensionKind && time.Since(object.DeletionTimestamp.Time) > finalizerPatience:
 		Expect(client.IgnoreNotFound(o.Client.Patch(o.Ctx, object, dropFinalizers))).To(Succeed())
 	}
 }
