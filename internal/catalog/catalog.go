@@ -1,45 +1,25 @@
 // Package catalog reads what catalogs offer into one model, whatever the source.
+//
+// The v0_ files read a CatalogSource, from its pod or else from PackageManifests.
+// The v1_ files read a ClusterCatalog from catalogd, and the fbc_ files a
+// file-based catalog, which is in a directory or an image. Each is a [Library].
 package catalog
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
-
-// Ref names a CatalogSource, or with no namespace a ClusterCatalog.
-type Ref = types.NamespacedName
-
-// ParseRef reads [NAMESPACE/]NAME.
-func ParseRef(text string) (Ref, error) {
-	parts := strings.Split(strings.TrimSpace(text), "/")
-	switch {
-	case len(parts) > 2 || slices.Contains(parts, ""):
-		return Ref{}, fmt.Errorf("%q is not a catalog: write NAME or NAMESPACE/NAME", text)
-	case len(parts) == 1:
-		return Ref{Name: parts[0]}, nil
-	default:
-		return Ref{Namespace: parts[0], Name: parts[1]}, nil
-	}
-}
-
-// IsNamed reports whether a catalog is the one that a user named, with or
-// without its namespace. Naming none matches all.
-func IsNamed(ref, named Ref) bool {
-	return named.Name == "" || (ref.Name == named.Name && (named.Namespace == "" || ref.Namespace == named.Namespace))
-}
 
 // Catalog is the content of one catalog.
 type Catalog struct {
@@ -72,12 +52,7 @@ type Fault struct {
 }
 
 // String returns NAMESPACE/NAME, or the location of a directory or an image.
-func (c *Catalog) String() string {
-	if c.Ref.Namespace == "" {
-		return c.Ref.Name
-	}
-	return c.Ref.String()
-}
+func (c *Catalog) String() string { return nameOf(c.Ref) }
 
 // IsUnread reports whether the catalog stands for one that could not be read. Its faults say why.
 func (c *Catalog) IsUnread() bool { return c.csvs == nil }

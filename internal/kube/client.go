@@ -32,19 +32,8 @@ func discover(ctx context.Context, c client.Client, object runtime.Object) (*met
 	if _, isObject := object.(client.Object); !isObject {
 		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
 	}
-	var mapping *meta.RESTMapping
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		mapping, err = c.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return mapping, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	lookUp := func() (*meta.RESTMapping, error) { return c.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version) }
+	return untilDone(ctx, lookUp, func(*meta.RESTMapping) {})
 }
 
 func (c sturdyClient) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
 )
 
@@ -75,4 +76,9 @@ func (c *Cluster) Identity() string {
 	encoder := json.NewEncoder(digest)
 	_, _, _ = encoder.Encode(config.Impersonate), encoder.Encode(config.ExecProvider), encoder.Encode(config.AuthProvider)
 	return fmt.Sprintf("%x", digest.Sum(nil))
+}
+
+// Unreachable adds advice to the error of a request that got no answer.
+func (c *Cluster) Unreachable(err error) error {
+	return advice.On(err).Try("See whether "+c.Config.Host+" is the right cluster, and within reach.", advice.Kubectl("cluster-info"))
 }

@@ -83,19 +83,10 @@ func (b *Browser) one(ctx context.Context, name, preferred string) (*catalog.Cat
 	if err != nil {
 		return nil, err
 	}
-	var offers []catalog.Offer
-	for _, each := range catalogs {
-		if each.String() == preferred {
-			offers = []catalog.Offer{{Ref: each.Ref}}
-			break
-		}
-		offers = append(offers, catalog.Offer{Ref: each.Ref, Priority: each.Priority})
+	if i := slices.IndexFunc(catalogs, func(c *catalog.Catalog) bool { return c.String() == preferred }); i >= 0 {
+		return catalogs[i], nil
 	}
-	best, err := catalog.Best(name, offers)
-	if err != nil {
-		return nil, err
-	}
-	return catalogs[slices.IndexFunc(catalogs, func(c *catalog.Catalog) bool { return c.Ref == best })], nil
+	return catalog.Highest(name, catalogs)
 }
 
 // charted returns an outline's package with its graph.

@@ -45,18 +45,18 @@ func (f forV1) Read(ctx context.Context, query Query) ([]*Catalog, error) {
 // none has a bundle that fits. A bundle that is not deprecated wins, and then
 // the higher priority. Versions are not compared, and a tie is an error.
 func Preferred(catalogs []*Catalog, name string, filter graph.Filter, installed graph.Entry) (*Catalog, error) {
-	var current, deprecated []Offer
+	var current, deprecated []*Catalog
 	for _, each := range catalogs {
 		pkg := each.Packages[name]
 		if pkg == nil {
 			continue
 		}
-		switch choices, offer := pkg.Choices(filter, installed), (Offer{Ref: each.Ref, Priority: each.Priority}); {
+		switch choices := pkg.Choices(filter, installed); {
 		case len(choices) == 0:
 		case choices[0].Deprecation == "":
-			current = append(current, offer)
+			current = append(current, each)
 		default:
-			deprecated = append(deprecated, offer)
+			deprecated = append(deprecated, each)
 		}
 	}
 	if len(current) == 0 {
@@ -65,11 +65,7 @@ func Preferred(catalogs []*Catalog, name string, filter graph.Filter, installed 
 	if len(current) == 0 {
 		return nil, nil
 	}
-	best, err := Best(name, current)
-	if err != nil {
-		return nil, err
-	}
-	return catalogs[slices.IndexFunc(catalogs, func(c *Catalog) bool { return c.Ref == best })], nil
+	return Highest(name, current)
 }
 
 // NoMatch explains that no bundle passes a filter in any of the catalogs, which all have the package.

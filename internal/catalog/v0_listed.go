@@ -5,9 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
+)
+
+// Labels that the package server puts on each PackageManifest.
+const (
+	catalogLabel          = "catalog"
+	catalogNamespaceLabel = "catalog-namespace"
 )
 
 // Listed returns what the package server lists for a namespace, or for all if it is empty.
@@ -44,7 +52,7 @@ func (l listed) names(ctx context.Context, _ Query) (map[Ref]*Catalog, error) {
 	stubs, err := listStubs(ctx, l.cluster, client.InNamespace(l.namespace))
 	byRef := map[Ref]*Catalog{}
 	for _, stub := range stubs {
-		ref := Ref{Namespace: stub.Labels[catalogNamespaceLabel], Name: stub.Labels[catalogLabel]}
+		ref := refOfStub(stub)
 		if byRef[ref] == nil {
 			byRef[ref] = fromManifests(ref, nil, onlyListed)
 		}
@@ -60,4 +68,22 @@ func (l listed) manifests(ctx context.Context, query Query) (map[Ref]*Catalog, e
 		byRef[refOf(manifest)] = fromManifests(refOf(manifest), manifests, onlyListed)
 	}
 	return byRef, err
+}
+
+// CountListed returns how many of a catalog's packages the package server lists right now.
+func CountListed(ctx context.Context, c client.Reader, ref Ref) (int, error) {
+	stubs, err := listStubs(ctx, c, client.InNamespace(ref.Namespace), client.MatchingLabels{catalogLabel: ref.Name, catalogNamespaceLabel: ref.Namespace})
+	return len(stubs), err
+}
+
+// listStubs lists only the metadata of PackageManifests, which is a small part of their size.
+func listStubs(ctx context.Context, c client.Reader, options ...client.ListOption) ([]metav1.PartialObjectMetadata, error) {
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(packagesv1.SchemeGroupVersion.WithKind("PackageManifestList"))
+	err := c.List(ctx, &list, options...)
+	return list.Items, err
+}
+
+func refOfStub(stub metav1.PartialObjectMetadata) Ref {
+	return Ref{Namespace: stub.Labels[catalogNamespaceLabel], Name: stub.Labels[catalogLabel]}
 }
