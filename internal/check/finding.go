@@ -10,9 +10,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
-// Code names a kind of finding. Codes are stable, since scripts match on them.
-type Code string
-
 // Severity says what a finding means for the command that made it.
 type Severity string
 

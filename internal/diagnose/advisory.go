@@ -5,6 +5,8 @@ import (
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -45,7 +47,7 @@ var csvUnsubscribed = Rule{
 		}
 		return about(kube.RefTo(csv), "%s has no Subscription, and gets no upgrades", csv.Name).graced(csv.CreationTimestamp.Time, patienceBrief).
 			try("Create the Subscription again, and --fix adopts the CSV without a restart. Or reinstall, keeping the data.",
-				advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", s.Name),
+				s.uninstallKeepingData(operator.Package),
 				advice.Plugin("install", operator.Package, "--version", csv.Name, "-n", s.Name))
 	}),
 }
@@ -77,19 +79,35 @@ var deprecated = Rule{
 	Code: "deprecated", Stage: StageAdvisory, Severity: check.Warning,
 	Meaning: "The publisher has deprecated the package, the channel or the installed version.",
 	Find: eachSubscribed(func(_ *Snapshot, operator olm.Operator, subscription *v1alpha1.Subscription) *Finding {
-		kinds := only([]v1alpha1.SubscriptionConditionType{
+		var notices []string
+		for _, kind := range []v1alpha1.SubscriptionConditionType{
 			v1alpha1.SubscriptionPackageDeprecated, v1alpha1.SubscriptionChannelDeprecated, v1alpha1.SubscriptionBundleDeprecated,
-		}, func(kind v1alpha1.SubscriptionConditionType) bool { return holds(subscription, kind) })
-		if len(kinds) == 0 {
-			return nil
+		} {
+			if holds(subscription, kind) {
+				notices = append(notices, subscription.Status.GetCondition(kind).Message)
+			}
 		}
-		return deprecation(kube.RefTo(subscription), operator.Package, mapped(kinds, func(kind v1alpha1.SubscriptionConditionType) string {
-			return subscription.Status.GetCondition(kind).Message
-		}))
+		return deprecation(kube.RefTo(subscription), operator.Package, notices)
+	}),
+}
+
+var extensionDeprecated = Rule{
+	Code: deprecated.Code, Stage: StageAdvisory, Severity: check.Warning, Meaning: deprecated.Meaning,
+	Find: eachExtension(func(_ *Snapshot, extension *ocv1.ClusterExtension) *Finding {
+		var notices []string
+		for _, kind := range []string{ocv1.TypePackageDeprecated, ocv1.TypeChannelDeprecated, ocv1.TypeBundleDeprecated} {
+			if condition := olm.Current(extension, extension.Status.Conditions, kind); condition != nil && condition.Status == metav1.ConditionTrue {
+				notices = append(notices, condition.Message)
+			}
+		}
+		return deprecation(kube.RefTo(extension), packageOf(extension), notices)
 	}),
 }
 
 func deprecation(object kube.Ref, pkg string, notices []string) *Finding {
+	if len(notices) == 0 {
+		return nil
+	}
 	return about(object, "%s, its channel or its version is deprecated", pkg).because(notices...).try("Follow the publisher's advice. The operator keeps running.")
 }
 

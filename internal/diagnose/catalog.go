@@ -3,12 +3,10 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -71,7 +69,7 @@ var catalogPodRefused = Rule{
 	Meaning: "Pod Security, a quota or an admission policy keeps OLM from creating a catalog's pod.",
 	Causes:  causes(catalogUnreachable),
 	Find: eachCatalog(func(_ *Snapshot, source Catalog) *Finding {
-		refused := strings.Contains(source.Message, "is forbidden") || strings.Contains(source.Message, "denied")
+		refused := containsAny(source.Message, "is forbidden", "denied")
 		if source.Reason != v1alpha1.CatalogSourceRegistryServerError || source.State == catalogReady || !refused {
 			return nil
 		}
@@ -80,8 +78,7 @@ var catalogPodRefused = Rule{
 			return finding.try("Run it with the restricted security context.",
 				mergePatch(source.ref(), `{"spec":{"grpcPodConfig":{"securityContextConfig":"restricted"}}}`))
 		}
-		return finding.graced(source.Created, patienceBrief).
-			try("Change the quota or the policy that the message names.", advice.Kubectl("describe", "namespace", source.Namespace))
+		return finding.graced(source.Created, patienceBrief).refusedIn(source.Namespace)
 	}),
 }
 
@@ -126,7 +123,7 @@ var catalogUnreachable = Rule{
 	}),
 }
 
-var unusableCatalog = regexp.MustCompile(`error using catalogsource ([^\s/]+)/([^\s:]+)|resolver cache from source ([^\s/]+)/([^\s:]+)`)
+var unusableCatalog = pattern(`error using catalogsource ([^\s/]+)/([^\s:]+)|resolver cache from source ([^\s/]+)/([^\s:]+)`)
 
 var catalogDeleted = Rule{
 	Code: "catalog-deleted", Stage: StageCatalog, Needs: []Input{InputCatalogs},
@@ -139,8 +136,8 @@ var catalogDeleted = Rule{
 			}
 			finding := about(source.ref(), "OLM still tries to read catalog %s, which has been deleted", source.key()).because(s.resolverMessage()).
 				try("If this lasts, restart OLM's catalog operator.")
-			for _, deployment := range only(s.OLM.Deployments, func(d *appsv1.Deployment) bool { return d.Name == catalogOperator }) {
-				finding.Fix.Commands = append(finding.Fix.Commands, advice.Kubectl("rollout", "restart", "deployment", deployment.Name, "-n", deployment.Namespace))
+			if deployment := withName(s.OLM.Deployments, catalogOperator); deployment != nil {
+				finding.Fix.Commands = []string{advice.Kubectl("rollout", "restart", "deployment", deployment.Name, "-n", deployment.Namespace)}
 			}
 			return finding
 		})
@@ -166,9 +163,9 @@ var catalogBlocks = Rule{
 	},
 }
 
-// blockingCatalogs returns the names of the catalogs that the resolver could not read.
+// blockingCatalogs returns the catalogs that the resolver could not read, with only their names.
 func (s *Snapshot) blockingCatalogs() []Catalog {
-	return mapped(unusableCatalog.FindAllStringSubmatch(s.resolverMessage(), -1), func(match []string) Catalog {
+	return mapped(unusableCatalog().FindAllStringSubmatch(s.resolverMessage(), -1), func(match []string) Catalog {
 		// Older releases write the name first.
 		return Catalog{Namespace: cmp.Or(match[1], match[4]), Name: cmp.Or(match[2], match[3])}
 	})
@@ -207,10 +204,6 @@ func (s *Snapshot) catalog(key types.NamespacedName) (Catalog, bool) {
 		}
 	}
 	return Catalog{}, false
-}
-
-func (s *Snapshot) catalogsOffering(pkg string) []types.NamespacedName {
-	return mapped(only(s.Offers, func(offer Offer) bool { return offer.Package == pkg && s.sees(offer.CatalogNamespace) }), Offer.catalog)
 }
 
 func (s *Snapshot) podsServing(source Catalog) []*corev1.Pod {

@@ -45,7 +45,20 @@ const (
 	Unknown Health = "unknown"
 )
 
-func (s *Snapshot) chainOf(operator olm.Operator, blamed sets.Set[kube.Ref]) Chain {
+// chains returns the chain of a part's extension, or those of its operators: all, unless packages are named.
+func (s *Snapshot) chains(packages []string, blamed sets.Set[kube.Ref]) (chains []Chain) {
+	if s.extension != nil {
+		return []Chain{s.extensionChain(blamed)}
+	}
+	for _, operator := range s.operators {
+		if len(packages) == 0 || slices.Contains(packages, operator.Package) {
+			chains = append(chains, s.operatorChain(operator, blamed))
+		}
+	}
+	return chains
+}
+
+func (s *Snapshot) operatorChain(operator olm.Operator, blamed sets.Set[kube.Ref]) Chain {
 	links := blame(slices.Concat(
 		s.orNone(v1alpha1.CatalogSourceKind, s.catalogLinks(operator.Subscription())),
 		s.orNone(v1alpha1.SubscriptionKind, mapped(operator.Subscriptions, subscriptionLink)),
@@ -125,7 +138,7 @@ func (s *Snapshot) planLinks(subscription *v1alpha1.Subscription) []Link {
 	}
 	current := s.ApprovedPlan(subscription, subscription.Status.CurrentCSV)
 	if ref := subscription.Status.InstallPlanRef; current == nil && ref != nil {
-		current = s.plan(ref.Name)
+		current = withName(s.InstallPlans, ref.Name)
 	}
 	if current == nil {
 		return nil

@@ -1,10 +1,10 @@
 package diagnose
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
@@ -28,17 +28,47 @@ func mergePatch(object kube.Ref, patch string) string {
 	return on("patch", object, "--type=merge", "-p", patch)
 }
 
-// catalogOperatorLog is where OLM says what no object does.
-func (s *Snapshot) catalogOperatorLog() string {
-	return cmp.Or(s.logOf(catalogOperator), advice.Kubectl("get", "pods", "-A", "-l", "app="+catalogOperator))
+// logOf returns the command that reads the log of one of OLM's Deployments or, if that is out of sight, finds it.
+func (s *Snapshot) logOf(name string) string {
+	switch deployment := withName(s.OLM.Deployments, name); {
+	case deployment != nil:
+		return advice.Kubectl("logs", "deployment/"+name, "--tail=200", "-n", deployment.Namespace)
+	case s.V1 != nil:
+		return advice.Kubectl("get", "deployments", "-A", "--field-selector", "metadata.name="+name)
+	default:
+		return findPods(name)
+	}
 }
 
-// logOf returns the command that reads the log of one of OLM's Deployments, or "" if that is out of sight.
-func (s *Snapshot) logOf(name string) string {
-	for _, deployment := range s.OLM.Deployments {
-		if deployment.Name == name {
-			return advice.Kubectl("logs", "deployment/"+name, "--tail=200", "-n", deployment.Namespace)
-		}
+// findPods takes a part of OLM v0, whose namespace depends on the distribution.
+func findPods(name string) string { return advice.Kubectl("get", "pods", "-A", "-l", "app="+name) }
+
+func (s *Snapshot) uninstallKeepingData(pkg string) string {
+	return advice.Plugin("uninstall", pkg, "--operand-strategy=ignore", "-n", s.Name)
+}
+
+func (f Finding) repairCommand() string {
+	if f.Package == "" {
+		return advice.Plugin("debug", "--fix", "-n", f.Namespace)
 	}
-	return ""
+	return advice.Plugin("debug", f.Package, "--fix", "-n", f.Namespace)
+}
+
+func v1Command(args ...string) string { return advice.Plugin(append([]string{"olmv1"}, args...)...) }
+
+func updateExtension(extension *ocv1.ClusterExtension, flags ...string) string {
+	return v1Command(append([]string{"update", "extension", extension.Name}, flags...)...)
+}
+
+func versionsOf(extension *ocv1.ClusterExtension) string {
+	return v1Command("search", "catalog", "--package", packageOf(extension), "--list-versions")
+}
+
+func enable(catalog *ocv1.ClusterCatalog) string {
+	return v1Command("update", "catalog", catalog.Name, "--available=true")
+}
+
+// retryNow cuts short OLM's back-off, which grows to a quarter of an hour. Any change to the object does.
+func retryNow(extension *ocv1.ClusterExtension) string {
+	return on("annotate", kube.RefTo(extension), "--overwrite") + ` retried="$(date +%s)"`
 }

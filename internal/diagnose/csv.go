@@ -22,8 +22,7 @@ var bundleInvalid = Rule{
 	Causes:  causes(csvFailed),
 	Find: eachFailure(func(s *Snapshot, csv *v1alpha1.ClusterServiceVersion) *Finding {
 		return about(kube.RefTo(csv), "%s is malformed, and OLM cannot install it", csv.Name).
-			try("Tell its publisher. Uninstall, keeping the data, and install another version.",
-				advice.Plugin("uninstall", s.PackageOf(csv), "--operand-strategy=ignore", "-n", s.Name))
+			try("Tell its publisher. Uninstall, keeping the data, and install another version.", s.uninstallKeepingData(s.PackageOf(csv)))
 	}, v1alpha1.CSVReasonInvalidStrategy, v1alpha1.CSVReasonInvalidInstallModes, v1alpha1.CSVReasonInvalidWebhookDescription, v1alpha1.CSVReasonComponentFailedNoRetry),
 }
 
@@ -39,8 +38,7 @@ var ownerConflict = Rule{
 				finding.because(advice.List(rival.Name+" owns", mapped(shared, olm.API.String)))
 			}
 		}
-		return finding.try("Remove one of them. Its CRDs and their objects stay.",
-			advice.Plugin("uninstall", s.PackageOf(csv), "--operand-strategy=ignore", "-n", s.Name))
+		return finding.try("Remove one of them. Its CRDs and their objects stay.", s.uninstallKeepingData(s.PackageOf(csv)))
 	}, v1alpha1.CSVReasonOwnerConflict),
 }
 
@@ -77,8 +75,8 @@ var selectorChanged = Rule{
 		if len(changed) == 0 {
 			return nil
 		}
-		first := check.Selectors(csv, changed)[0]
-		return about(first.Object, "%s", first.Summary).because(first.Evidence...).
+		clash := check.Selectors(csv, changed)[0]
+		return about(clash.Object, "%s", clash.Summary).because(clash.Evidence...).
 			try("Delete the Deployment. OLM recreates it, and the operator restarts.").repairedBy(Repair{Deployments: changed})
 	}, v1alpha1.CSVReasonComponentFailed),
 }
@@ -137,8 +135,8 @@ var rolloutIncomplete = Rule{
 		if len(operator.CSVs) > 1 {
 			finding.Summary = fmt.Sprintf("%s has yet to replace %s", csv.Name, operator.CSVs[1].Name)
 		}
-		for _, each := range operator.CSVs {
-			finding.because(strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", each.Name, phaseOf(each), each.Status.Message), ": "))
+		for _, version := range operator.CSVs {
+			finding.because(strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", version.Name, phaseOf(version), version.Status.Message), ": "))
 		}
 		return finding.graced(lastChange(csv), patienceRollout).
 			try("Find out what it waits for. A CSV takes over only from one that has succeeded.", on("describe", kube.RefTo(csv)))

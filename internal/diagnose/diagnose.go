@@ -5,7 +5,6 @@ package diagnose
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 )
@@ -29,33 +28,6 @@ const (
 	StageRemoval
 	StageAdvisory
 )
-
-// Finding is a finding with whom it hits, and how to tell that it will last.
-type Finding struct {
-	check.Finding
-	Stage Stage
-	// Namespace is where operators suffer, or empty for everywhere.
-	Namespace string
-	// Package is the operator that suffers, or empty for the whole namespace.
-	Package string
-	// Patience is how long the fault must last before waiting is hopeless,
-	// since OLM passes through many states that look like faults. Zero means
-	// that it can clear at any time.
-	Patience time.Duration
-	// GraceEnds does for one snapshot what Patience does for a wait: until
-	// then a healthy operator could look the same.
-	GraceEnds time.Time
-	// Repair is set when the fault can be cleared without losing data.
-	Repair *Repair
-
-	// catalog is the ClusterCatalog whose fault this finding would follow from.
-	catalog string
-}
-
-// Concerns reports whether the finding affects one of the packages.
-func (f Finding) Concerns(packages ...string) bool {
-	return f.Package == "" || slices.Contains(packages, f.Package)
-}
 
 // Rule recognises one kind of fault.
 type Rule struct {
@@ -89,7 +61,10 @@ func causes(rules ...Rule) []check.Code {
 // Run applies the rules of some stages, or of all, and returns their findings
 // unfolded, the earliest cause first.
 func Run(snapshot *Snapshot, stages ...Stage) []Finding {
-	namespaces := snapshot.split()
+	return run(snapshot, snapshot.split(), stages...)
+}
+
+func run(snapshot *Snapshot, parts []*Snapshot, stages ...Stage) []Finding {
 	var findings []Finding
 	for _, rule := range snapshot.rules() {
 		if len(stages) > 0 && !slices.Contains(stages, rule.Stage) {
@@ -105,10 +80,10 @@ func Run(snapshot *Snapshot, stages ...Stage) []Finding {
 		case rule.Shared:
 			findings = append(findings, rule.apply(snapshot, "")...)
 		default:
-			for _, namespace := range namespaces {
+			for _, part := range parts {
 				// In a namespace that is being deleted, things are meant to be missing.
-				if rule.Stage == StageRemoval || !namespace.isTerminating() {
-					findings = append(findings, rule.apply(namespace, namespace.Name)...)
+				if rule.Stage == StageRemoval || !part.isTerminating() {
+					findings = append(findings, rule.apply(part, part.Name)...)
 				}
 			}
 		}
@@ -134,13 +109,3 @@ func (r Rule) apply(snapshot *Snapshot, namespace string) []Finding {
 	}
 	return findings
 }
-
-// How long OLM and Kubernetes take to get out of a state on their own, with a margin.
-const (
-	patienceFinal    = time.Second
-	patienceBrief    = 10 * time.Second
-	patienceRetry    = 20 * time.Second
-	patienceStartup  = 45 * time.Second
-	patienceSchedule = 3 * time.Minute
-	patienceRollout  = 5 * time.Minute
-)

@@ -1,46 +1,11 @@
 package diagnose
 
 import (
-	"fmt"
-	"time"
-
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/advice"
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
-
-// about starts a finding. The rule adds its code and severity.
-func about(object kube.Ref, format string, args ...any) *Finding {
-	return &Finding{Finding: check.Finding{Object: object, Summary: fmt.Sprintf(format, args...)}}
-}
-
-func (f *Finding) because(evidence ...string) *Finding {
-	f.Evidence = append(f.Evidence, evidence...)
-	return f
-}
-
-func (f *Finding) try(text string, commands ...string) *Finding {
-	f.Fix = advice.Do(text, commands...)
-	return f
-}
-
-func (f *Finding) graced(since time.Time, grace time.Duration) *Finding {
-	f.GraceEnds = since.Add(grace)
-	return f
-}
-
-func (f *Finding) hopelessAfter(patience time.Duration) *Finding {
-	f.Patience = patience
-	return f
-}
-
-func (f *Finding) repairedBy(repair Repair) *Finding {
-	f.Repair = &repair
-	return f
-}
 
 func each[T any](items []T, find func(T) *Finding) []Finding {
 	var findings []Finding
@@ -50,6 +15,16 @@ func each[T any](items []T, find func(T) *Finding) []Finding {
 		}
 	}
 	return findings
+}
+
+// firstOf is each, stopping at the first finding.
+func firstOf[T any](items []T, find func(T) *Finding) *Finding {
+	for _, item := range items {
+		if finding := find(item); finding != nil {
+			return finding
+		}
+	}
+	return nil
 }
 
 // once makes a rule of a function that finds at most one fault.
@@ -99,6 +74,28 @@ func eachSubscription(find func(*Snapshot, *v1alpha1.Subscription) *Finding) fun
 				return nil
 			}
 			return find(s, subscription)
+		})
+	}
+}
+
+// eachExtension looks for a fault of an extension that is not being deleted.
+func eachExtension(find func(*Snapshot, *ocv1.ClusterExtension) *Finding) func(*Snapshot) []Finding {
+	return once(func(s *Snapshot) *Finding {
+		if s.extension.DeletionTimestamp != nil {
+			return nil
+		}
+		return find(s, s.extension)
+	})
+}
+
+// eachClusterCatalog looks for a fault of a catalog that is not being deleted.
+func eachClusterCatalog(find func(*Snapshot, *ocv1.ClusterCatalog) *Finding) func(*Snapshot) []Finding {
+	return func(s *Snapshot) []Finding {
+		return each(s.V1.Catalogs, func(catalog *ocv1.ClusterCatalog) *Finding {
+			if catalog.DeletionTimestamp != nil {
+				return nil
+			}
+			return find(s, catalog)
 		})
 	}
 }

@@ -25,59 +25,58 @@ type Diagnosis struct {
 
 // Examine diagnoses some packages, or all that a snapshot holds. Narrow one of OLM v1 with Around instead.
 func Examine(snapshot *Snapshot, packages ...string) Diagnosis {
-	namespaces := snapshot.split()
-	findings := Run(snapshot)
+	parts := snapshot.split()
+	findings := run(snapshot, parts)
 	if len(packages) > 0 {
-		homes := sets.New("", snapshot.Name)
-		for _, namespace := range namespaces {
-			if slices.ContainsFunc(namespace.operators, func(o olm.Operator) bool { return slices.Contains(packages, o.Package) }) {
-				homes.Insert(namespace.Name)
-			}
-		}
+		homes := homesOf(packages, parts).Insert("", snapshot.Name)
 		findings = only(findings, func(f Finding) bool { return f.Concerns(packages...) && (f.Package != "" || homes.Has(f.Namespace)) })
 	}
 	// What would be no error even if it lasted is not worth a note before it has.
 	roots := only(fold(findings, snapshot.rules()), func(f Finding) bool { return f.Severity == check.Error || !f.MayPass(snapshot.Taken) })
-	report := Diagnosis{Namespace: snapshot.Name, Findings: roots}
-	for i := range report.Findings {
-		report.Findings[i].allowGrace(snapshot.Taken)
-		report.Findings[i].nameVictims(namespaces)
+	for i := range roots {
+		roots[i].allowGrace(snapshot.Taken)
+		roots[i].nameVictims(parts)
 	}
 	gravity := []check.Severity{check.Error, check.Warning, check.Info, check.Skipped}
-	slices.SortStableFunc(report.Findings, func(a, b Finding) int { return slices.Index(gravity, a.Severity) - slices.Index(gravity, b.Severity) })
+	slices.SortStableFunc(roots, func(a, b Finding) int { return slices.Index(gravity, a.Severity) - slices.Index(gravity, b.Severity) })
 
-	blamed := report.blamed()
-	for _, namespace := range namespaces {
-		if namespace.extension != nil {
-			report.Chains = append(report.Chains, namespace.extensionChain(blamed))
-		}
-		for _, operator := range namespace.operators {
-			if len(packages) == 0 || slices.Contains(packages, operator.Package) {
-				report.Chains = append(report.Chains, namespace.chainOf(operator, blamed))
-			}
+	diagnosis := Diagnosis{Namespace: snapshot.Name, Findings: roots}
+	blamed := diagnosis.blamed()
+	for _, part := range parts {
+		diagnosis.Chains = append(diagnosis.Chains, part.chains(packages, blamed)...)
+	}
+	return diagnosis
+}
+
+// homesOf returns the namespaces that have any of the packages.
+func homesOf(packages []string, parts []*Snapshot) sets.Set[string] {
+	homes := sets.New[string]()
+	for _, part := range parts {
+		if slices.ContainsFunc(part.operators, func(o olm.Operator) bool { return slices.Contains(packages, o.Package) }) {
+			homes.Insert(part.Name)
 		}
 	}
-	return report
+	return homes
 }
 
 // Plain returns the findings as the user sees them.
-func (r Diagnosis) Plain() []check.Finding {
-	return mapped(r.Findings, func(f Finding) check.Finding { return f.Finding })
+func (d Diagnosis) Plain() []check.Finding {
+	return mapped(d.Findings, func(f Finding) check.Finding { return f.Finding })
 }
 
 // Faulty reports whether there is an error among the findings.
-func (r Diagnosis) Faulty() bool { return len(check.Errors(r.Plain())) > 0 }
+func (d Diagnosis) Faulty() bool { return len(check.Errors(d.Plain())) > 0 }
 
 // Mentions reports whether a code is among the findings or their consequences.
-func (r Diagnosis) Mentions(code check.Code) bool {
+func (d Diagnosis) Mentions(code check.Code) bool {
 	has := func(f check.Finding) bool { return f.Code == code && f.Severity != check.Skipped }
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return has(f.Finding) || slices.ContainsFunc(f.Consequences, has) })
+	return slices.ContainsFunc(d.Findings, func(f Finding) bool { return has(f.Finding) || slices.ContainsFunc(f.Consequences, has) })
 }
 
 // blamed returns the objects that an error, or one of its consequences, is about.
-func (r Diagnosis) blamed() sets.Set[kube.Ref] {
+func (d Diagnosis) blamed() sets.Set[kube.Ref] {
 	blamed := sets.New[kube.Ref]()
-	for _, finding := range check.Errors(r.Plain()) {
+	for _, finding := range check.Errors(d.Plain()) {
 		blamed.Insert(finding.Object)
 		for _, consequence := range finding.Consequences {
 			blamed.Insert(consequence.Object)
@@ -126,9 +125,6 @@ func (f Finding) reaches(other Finding) bool {
 		return f.Package == "" || f.Package == other.Package
 	}
 }
-
-// MayPass reports whether, at that time, a healthy operator could look the same.
-func (f Finding) MayPass(at time.Time) bool { return at.Before(f.GraceEnds) }
 
 func (f *Finding) allowGrace(now time.Time) {
 	if !f.MayPass(now) {

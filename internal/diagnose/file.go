@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -60,7 +59,7 @@ func Decode(text []byte) (*Snapshot, error) {
 }
 
 // vanishing matches a number such as 1e-30000000, which takes minutes to round as a quantity.
-var vanishing = regexp.MustCompile(`[":]\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}`)
+var vanishing = pattern(`[":]\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}`)
 
 // checkBounds takes valid JSON.
 func checkBounds(text []byte) error {
@@ -80,7 +79,7 @@ func checkBounds(text []byte) error {
 			}
 		}
 	}
-	if vanishing.Match(text) {
+	if vanishing().Match(text) {
 		return errors.New("it holds a number that is too close to zero")
 	}
 	return nil

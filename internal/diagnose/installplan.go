@@ -36,8 +36,7 @@ var csvMissing = Rule{
 			because("the Subscription still records it, so OLM does not install it again").hopelessAfter(patienceBrief)
 		if s.isOutOfReach(subscription, lost) {
 			return finding.because("its channel no longer has that version").
-				try("Uninstall, keeping the data, and install a version that can take it over.",
-					advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", s.Name))
+				try("Uninstall, keeping the data, and install a version that can take it over.", s.uninstallKeepingData(operator.Package))
 		}
 		return finding.try("Restore the same version. Deleting InstallPlans by hand could downgrade it.").
 			repairedBy(Repair{Subscription: subscription, CSV: lost, Predecessor: predecessor, Plans: s.waitingPlans(operator.Package)})
@@ -49,7 +48,7 @@ var planMissing = Rule{
 	Meaning: "A Subscription waits for an InstallPlan that is gone. A plan that was pruned after its work is no fault.",
 	Find: eachSubscribed(func(s *Snapshot, operator olm.Operator, subscription *v1alpha1.Subscription) *Finding {
 		status := subscription.Status
-		if status.InstallPlanRef == nil || s.plan(status.InstallPlanRef.Name) != nil || status.CurrentCSV == "" || operator.HasCSV(status.CurrentCSV) ||
+		if status.InstallPlanRef == nil || withName(s.InstallPlans, status.InstallPlanRef.Name) != nil || status.CurrentCSV == "" || operator.HasCSV(status.CurrentCSV) ||
 			s.BestWaitingPlan(operator.Package) != nil || s.ApprovedPlan(subscription, status.CurrentCSV) != nil {
 			return nil
 		}
@@ -148,8 +147,7 @@ func eachTroubledPlan(find func(*v1alpha1.Subscription, *v1alpha1.InstallPlan) *
 				finding.graced(started.Time, patienceBrief)
 			}
 		case s.isOvertaken(approved):
-			finding.try("Another operator of this plan has moved on, so it cannot be retried. Uninstall, keeping the data, and install again.",
-				advice.Plugin("uninstall", subscription.Spec.Package, "--operand-strategy=ignore", "-n", s.Name))
+			finding.try("Another operator of this plan has moved on, so it cannot be retried. Uninstall, keeping the data, and install again.", s.uninstallKeepingData(subscription.Spec.Package))
 		default:
 			finding.repairedBy(Repair{Plans: []*v1alpha1.InstallPlan{approved}})
 		}
@@ -170,13 +168,4 @@ func (s *Snapshot) isOvertaken(failed *v1alpha1.InstallPlan) bool {
 
 func errorOf(troubled *v1alpha1.InstallPlan) string {
 	return cmp.Or(troubled.Status.Message, troubled.Status.GetCondition(v1alpha1.InstallPlanInstalled).Message)
-}
-
-func (s *Snapshot) plan(name string) *v1alpha1.InstallPlan {
-	for _, candidate := range s.InstallPlans {
-		if candidate.Name == name {
-			return candidate
-		}
-	}
-	return nil
 }

@@ -16,23 +16,16 @@ func (o Offer) catalog() types.NamespacedName {
 
 // offerTo returns a Subscription's package as its catalog lists it, or nothing.
 func (s *Snapshot) offerTo(subscription *v1alpha1.Subscription) Offer {
-	for _, offer := range s.Offers {
-		if offer.Package == subscription.Spec.Package && offer.catalog() == olm.CatalogOf(subscription) {
-			return offer
-		}
-	}
-	return Offer{}
+	return first(s.Offers, func(offer Offer) bool {
+		return offer.Package == subscription.Spec.Package && offer.catalog() == olm.CatalogOf(subscription)
+	})
 }
 
 // channelOf returns the channel that a Subscription follows. It has no name if it is unknown.
 func (s *Snapshot) channelOf(subscription *v1alpha1.Subscription) Channel {
 	offer := s.offerTo(subscription)
-	for _, channel := range offer.Channels {
-		if channel.Name == cmp.Or(subscription.Spec.Channel, offer.DefaultChannel) {
-			return channel
-		}
-	}
-	return Channel{}
+	name := cmp.Or(subscription.Spec.Channel, offer.DefaultChannel)
+	return first(offer.Channels, func(channel Channel) bool { return channel.Name == name })
 }
 
 // channelsWith names the channels that hold a CSV.
@@ -59,4 +52,8 @@ func (s *Snapshot) restsBehindHead(operator olm.Operator) bool {
 		return false // Without a channel, OLM may end at the head of any.
 	}
 	return operator.Running() && subscription.Status.CurrentCSV == operator.CSV().Name && head != "" && head != operator.CSV().Name
+}
+
+func (s *Snapshot) catalogsOffering(pkg string) []types.NamespacedName {
+	return mapped(only(s.Offers, func(offer Offer) bool { return offer.Package == pkg && s.sees(offer.CatalogNamespace) }), Offer.catalog)
 }

@@ -2,9 +2,11 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -16,46 +18,61 @@ const (
 	olmOperator     = "olm-operator"
 	catalogOperator = "catalog-operator"
 	packageAPI      = "v1.packages.operators.coreos.com"
+
+	operatorController = "operator-controller-controller-manager"
+	catalogd           = "catalogd-controller-manager"
 )
+
+// withoutController says what stops while one of OLM's Deployments is down.
+var withoutController = map[string]string{
+	olmOperator:        "no CSV is installed or removed",
+	catalogOperator:    "no Subscription, catalog or InstallPlan is acted on",
+	operatorController: "no extension is installed, updated or removed",
+	catalogd:           "no catalog is loaded, served or removed",
+}
 
 var olmAbsent = Rule{
 	Code: "olm-absent", Stage: StagePlatform, Shared: true,
 	Meaning: "The cluster does not serve OLM v0's API.",
-	Find: once(func(s *Snapshot) *Finding {
+	Find: ifAbsent("v0", v1alpha1.SchemeGroupVersion.WithResource("subscriptions"), func(s *Snapshot) advice.Fix {
+		if s.OLM.HasV1 {
+			return advice.Do("The cluster has OLM v1. Examine that.", v1Command("debug"))
+		}
+		return advice.Do("Install OLM, or choose another cluster with --context.", advice.Kubectl("config", "get-contexts"))
+	}),
+}
+
+// ifAbsent reports that a version of OLM is not installed, and blames its main resource.
+func ifAbsent(version string, resource schema.GroupVersionResource, fix func(*Snapshot) advice.Fix) func(*Snapshot) []Finding {
+	return once(func(s *Snapshot) *Finding {
 		if !s.OLM.Absent {
 			return nil
 		}
-		finding := about(kube.Ref{Kind: "CustomResourceDefinition", Name: "subscriptions.operators.coreos.com"}, "OLM v0 is not installed").
-			because("the cluster does not serve " + v1alpha1.SchemeGroupVersion.String())
-		if s.OLM.HasV1 {
-			return finding.try("The cluster has OLM v1. Examine that.", v1Command("debug"))
-		}
-		return finding.try("Install OLM, or choose another cluster with --context.", advice.Kubectl("config", "get-contexts"))
-	}),
+		finding := about(crdRef(resource.GroupResource().String()), "OLM %s is not installed", version)
+		finding.Fix = fix(s)
+		return finding.because("the cluster does not serve " + resource.GroupVersion().String())
+	})
 }
 
 var olmDown = Rule{
 	Code: "olm-down", Stage: StagePlatform, Shared: true, Needs: []Input{InputOLM},
 	Meaning: "`olm-operator` or `catalog-operator` has no available pod.",
 	Causes:  causes(subscriptionIgnored, resolutionStalled, planMissing, catalogUnreachable, rolloutIncomplete, csvTerminating, noUpgradePath),
-	Find: func(s *Snapshot) []Finding {
-		return each(s.OLM.Deployments, func(deployment *appsv1.Deployment) *Finding {
-			idle := "no Subscription, catalog or InstallPlan is acted on"
-			if deployment.Name == olmOperator {
-				idle = "no CSV is installed or removed"
-			}
-			return s.outage(deployment, idle)
-		})
-	},
+	Find:    eachOutage(olmOperator, catalogOperator),
 }
 
-// outage explains one of OLM's own Deployments, if it has no available pod.
-func (s *Snapshot) outage(deployment *appsv1.Deployment, idle string) *Finding {
-	if deployment.Status.AvailableReplicas > 0 {
-		return nil
+// eachOutage explains those of OLM's own Deployments that are named, and down.
+func eachOutage(names ...string) func(*Snapshot) []Finding {
+	return func(s *Snapshot) []Finding {
+		return each(only(s.OLM.Deployments, func(d *appsv1.Deployment) bool { return slices.Contains(names, d.Name) && isDown(d) }), s.outage)
 	}
+}
+
+func isDown(deployment *appsv1.Deployment) bool { return deployment.Status.AvailableReplicas == 0 }
+
+func (s *Snapshot) outage(deployment *appsv1.Deployment) *Finding {
 	ref := kube.RefTo(deployment)
-	finding := about(ref, "OLM's %s is not running, so %s", deployment.Name, idle)
+	finding := about(ref, "OLM's %s is not running, so %s", deployment.Name, withoutController[deployment.Name])
 	if kube.WantedReplicas(deployment) == 0 {
 		return finding.because("it is scaled to zero").try("Scale it up.", on("scale", ref, "--replicas=1"))
 	}

@@ -6,7 +6,11 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
@@ -80,4 +84,29 @@ func stateOf(pod *corev1.Pod) string {
 	default:
 		return string(pod.Status.Phase)
 	}
+}
+
+// unreplaced leaves out the pods of an earlier template, since a broken one stays until its successor is ready.
+func unreplaced(pods []*corev1.Pod) []*corev1.Pod {
+	const template = appsv1.DefaultDeploymentUniqueLabelKey
+	return only(pods, func(pod *corev1.Pod) bool {
+		return !slices.ContainsFunc(pods, func(next *corev1.Pod) bool {
+			return next.Labels[template] != pod.Labels[template] && next.CreationTimestamp.After(pod.CreationTimestamp.Time) &&
+				next.DeletionTimestamp == nil && next.Status.Phase != corev1.PodFailed && !kube.IsReady(next)
+		})
+	})
+}
+
+func podsOf(deployment *appsv1.Deployment, pods []*corev1.Pod) []*corev1.Pod {
+	return only(pods, func(pod *corev1.Pod) bool { return deploymentOf(pod) == client.ObjectKeyFromObject(deployment) })
+}
+
+// deploymentOf goes by the ReplicaSet's name, since scaffolded operators often share a selector.
+func deploymentOf(pod *corev1.Pod) types.NamespacedName {
+	if owner := metav1.GetControllerOf(pod); owner != nil {
+		if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok {
+			return types.NamespacedName{Namespace: pod.Namespace, Name: name}
+		}
+	}
+	return types.NamespacedName{}
 }

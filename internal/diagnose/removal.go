@@ -21,10 +21,8 @@ var csvTerminating = Rule{
 	Find: eachOperator(func(_ *Snapshot, operator olm.Operator) *Finding {
 		for _, csv := range operator.CSVs {
 			if csv.DeletionTimestamp != nil {
-				return about(kube.RefTo(csv), "%s has been deleted, but does not go", csv.Name).because(advice.List("finalizers", csv.Finalizers)).
-					graced(csv.DeletionTimestamp.Time, patienceStartup).
-					try("Get OLM's olm-operator to run. Removing the finalizer by hand would leak cluster roles and webhooks.",
-						advice.Kubectl("get", "pods", "-A", "-l", "app="+olmOperator))
+				return about(kube.RefTo(csv), "%s has been deleted, but does not go", csv.Name).heldByFinalizers(csv).
+					try("Get OLM's olm-operator to run. Removing the finalizer by hand would leak cluster roles and webhooks.", findPods(olmOperator))
 			}
 		}
 		return nil
@@ -45,31 +43,37 @@ var namespaceUndiscoverable = Rule{
 	}),
 }
 
-const finalizerAdvice = "Get the operator that runs their finalizers to run, reinstalling it if need be. " +
-	"Removing a finalizer by hand can leak what it was meant to clean up."
+const (
+	leakWarning     = "Removing a finalizer by hand can leak what it was meant to clean up."
+	finalizerAdvice = "Get the operator that runs their finalizers to run, reinstalling it if need be. " + leakWarning
+)
 
 var operandsHeld = Rule{
 	Code: "finalizer-pending", Stage: StageRemoval, Shared: true, Uses: []Input{InputNamespaces, InputCRDs},
 	Meaning: "Custom resources wait for finalizers that nothing runs, and hold up the deletion of their namespace or CRD.",
 	Find: func(s *Snapshot) []Finding {
-		namespaces := eachTerminating(corev1.NamespaceFinalizersRemaining, func(_ *Snapshot, namespace *corev1.Namespace) *Finding {
-			return about(kube.RefTo(namespace), "namespace %q cannot be deleted, because objects in it wait for finalizers", namespace.Name).
-				graced(namespace.DeletionTimestamp.Time, patienceStartup).try(finalizerAdvice, on("describe", kube.RefTo(namespace)))
-		})(s)
-		return append(namespaces, each(s.TerminatingCRDs, func(crd *metav1.ObjectMeta) *Finding {
-			for _, label := range slices.Sorted(maps.Keys(crd.Labels)) {
-				name, isComponent := strings.CutPrefix(label, olm.ComponentLabelPrefix)
-				if pkg, namespace := splitOperatorName(name); isComponent && s.covers(namespace) && crd.DeletionTimestamp != nil {
-					finding := about(kube.Ref{Kind: "CustomResourceDefinition", Name: crd.Name}, "CRD %s cannot be deleted, because its objects wait for finalizers", crd.Name).
-						because("it belongs to "+pkg).graced(crd.DeletionTimestamp.Time, patienceStartup).
-						try(finalizerAdvice, advice.Kubectl("get", crd.Name, "-A", "-o", "custom-columns=NAMESPACE:.metadata.namespace,NAME:.metadata.name,FINALIZERS:.metadata.finalizers"))
-					finding.Namespace, finding.Package = namespace, pkg
-					return finding
-				}
-			}
-			return nil
-		})...)
+		return append(heldNamespaces(s), each(s.TerminatingCRDs, s.heldCRD)...)
 	},
+}
+
+var heldNamespaces = eachTerminating(corev1.NamespaceFinalizersRemaining, func(_ *Snapshot, namespace *corev1.Namespace) *Finding {
+	return about(kube.RefTo(namespace), "namespace %q cannot be deleted, because objects in it wait for finalizers", namespace.Name).
+		graced(namespace.DeletionTimestamp.Time, patienceStartup).try(finalizerAdvice, on("describe", kube.RefTo(namespace)))
+})
+
+// heldCRD explains a deleted CRD, if it belongs to an operator in the snapshot's namespaces.
+func (s *Snapshot) heldCRD(crd *metav1.ObjectMeta) *Finding {
+	for _, label := range slices.Sorted(maps.Keys(crd.Labels)) {
+		name, isComponent := strings.CutPrefix(label, olm.ComponentLabelPrefix)
+		if pkg, namespace := splitOperatorName(name); isComponent && s.covers(namespace) && crd.DeletionTimestamp != nil {
+			finding := about(crdRef(crd.Name), "CRD %s cannot be deleted, because its objects wait for finalizers", crd.Name).
+				because("it belongs to "+pkg).graced(crd.DeletionTimestamp.Time, patienceStartup).
+				try(finalizerAdvice, advice.Kubectl("get", crd.Name, "-A", "-o", "custom-columns=NAMESPACE:.metadata.namespace,NAME:.metadata.name,FINALIZERS:.metadata.finalizers"))
+			finding.Namespace, finding.Package = namespace, pkg
+			return finding
+		}
+	}
+	return nil
 }
 
 var leftovers = Rule{
@@ -112,3 +116,5 @@ func splitOperatorName(name string) (pkg, namespace string) {
 	dot := strings.LastIndex(name, ".")
 	return name[:max(dot, 0)], name[dot+1:]
 }
+
+func crdRef(name string) kube.Ref { return kube.Ref{Kind: "CustomResourceDefinition", Name: name} }

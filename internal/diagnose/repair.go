@@ -4,8 +4,6 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
-
-	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 )
 
 // Action is a kind of repair. None deletes a CRD or a custom resource, or strips a finalizer.
@@ -37,11 +35,4 @@ type Repair struct {
 	Plans       []*v1alpha1.InstallPlan
 	Jobs        []*batchv1.Job
 	Deployments []*appsv1.Deployment
-}
-
-func (f Finding) repairCommand() string {
-	if f.Package == "" {
-		return advice.Plugin("debug", "--fix", "-n", f.Namespace)
-	}
-	return advice.Plugin("debug", f.Package, "--fix", "-n", f.Namespace)
 }

@@ -78,7 +78,7 @@ var providedTwice = Rule{
 		if len(s.orphansIn(s.resolverMessage())) > 0 {
 			return nil // The second provider is the orphan.
 		}
-		return about(s.blamed(), "two operators in namespace %q would provide %s, and OLM allows one", s.Name, cmp.Or(match[1], match[2])).
+		return about(s.culprit(), "two operators in namespace %q would provide %s, and OLM allows one", s.Name, cmp.Or(match[1], match[2])).
 			try("Remove one of the Subscriptions that the message names, or move it to a channel that fits.", advice.Plugin("list", "-o", "wide", "-n", s.Name))
 	}),
 }
@@ -88,7 +88,7 @@ var bundleBarred = Rule{
 	Meaning: "The only bundle that fits has the property `olm.deprecated`, which forbids installing it.",
 	Causes:  causes(dependencyUnavailable),
 	Find: eachClause(`bundle (?:\S*/)?(\S+) is deprecated`, func(s *Snapshot, match []string) *Finding {
-		return about(s.blamed(), "the catalog forbids installing %s", match[1]).
+		return about(s.culprit(), "the catalog forbids installing %s", match[1]).
 			try("Choose another version or channel.", advice.Kubectl("edit", "subscriptions.operators.coreos.com", "-n", s.Name))
 	}),
 }
@@ -98,7 +98,7 @@ var dependencyUnavailable = Rule{
 	Meaning: "A bundle depends on a package or an API that no catalog in sight can supply.",
 	Causes:  causes(resolutionFailed),
 	Find: eachClause(`bundle (\S+) requires an operator (providing an API with group: \S*, version: \S+, kind: [^\s,]+|[^,]+)`, func(s *Snapshot, match []string) *Finding {
-		return about(s.blamed(), "%s needs an operator %s, and OLM finds none that it may install", match[1], match[2]).
+		return about(s.culprit(), "%s needs an operator %s, and OLM finds none that it may install", match[1], match[2]).
 			try("Add a catalog that has it. If it is installed, switch it to a channel with a version that fits: OLM will not.",
 				advice.Plugin("list", "-o", "wide", "-n", s.Name), advice.Kubectl("get", "catalogsources", "-A"))
 	}),

@@ -322,7 +322,7 @@ var _ = Describe("Rules", func() {
 			report := w.examine()
 			Expect(headlines(report)).To(Equal([]string{staged.headline}))
 			finding := report.Findings[0]
-			Expect(slices.Concat([]string{finding.Summary, finding.Fix.Text}, finding.Evidence, finding.Fix.Commands)).To(ContainElement(ContainSubstring(staged.says)))
+			Expect(wordsOf(finding)).To(ContainElement(ContainSubstring(staged.says)))
 			Expect(finding.Object.Name).NotTo(BeEmpty())
 			Expect(finding.Fix.Text).NotTo(BeEmpty())
 			Expect(report.Faulty()).To(Equal(finding.Severity == check.Error))
@@ -332,13 +332,7 @@ var _ = Describe("Rules", func() {
 	)
 
 	It("each have a case above, a code of their own, and a place before their consequences", func() {
-		var earlier []check.Code
-		for _, rule := range Rules() {
-			Expect(mapped(faults, func(f fault) string { return f.headline })).To(ContainElement(HaveSuffix(" " + string(rule.Code))))
-			Expect(rule.Meaning).NotTo(BeEmpty())
-			Expect(earlier).NotTo(ContainElement(BeElementOf(append(slices.Clone(rule.Causes), rule.Code))), "before %s", rule.Code)
-			earlier = append(earlier, rule.Code)
-		}
+		expectCoveredAndOrdered(Rules(), mapped(faults, func(f fault) string { return f.headline }))
 	})
 
 	DescribeTable("raise no false alarm",
@@ -389,3 +383,18 @@ var _ = Describe("Rules", func() {
 		Entry("for an OpenShift limit that lies ahead", limitOpenShift(`"4.17"`)),
 	)
 })
+
+func expectCoveredAndOrdered(rules []Rule, cases []string) {
+	GinkgoHelper()
+	var earlier []check.Code
+	for _, rule := range rules {
+		Expect(cases).To(ContainElement(HaveSuffix(" " + string(rule.Code))))
+		Expect(rule.Meaning).NotTo(BeEmpty())
+		Expect(earlier).NotTo(ContainElement(BeElementOf(append(slices.Clone(rule.Causes), rule.Code))), "before %s", rule.Code)
+		earlier = append(earlier, rule.Code)
+	}
+}
+
+func wordsOf(finding Finding) []string {
+	return slices.Concat([]string{finding.Summary, finding.Fix.Text}, finding.Evidence, finding.Fix.Commands)
+}

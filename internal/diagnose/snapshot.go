@@ -164,12 +164,12 @@ func (s *Snapshot) whyUnread(inputs ...Input) string {
 	return ""
 }
 
-// split returns a snapshot of each namespace that has OLM's objects. What namespaces share stays whole.
+// split returns a snapshot of each namespace that has OLM's objects, or of each extension. What they share stays whole.
 func (s *Snapshot) split() []*Snapshot {
 	if s.V1 != nil {
 		return s.splitExtensions()
 	}
-	deployments, pods := byNamespace(s.Deployments), byNamespace(s.Pods)
+	deployments, pods := grouped(s.Deployments, (*appsv1.Deployment).GetNamespace), grouped(s.Pods, (*corev1.Pod).GetNamespace)
 	var parts []*Snapshot
 	for _, namespace := range s.Split() {
 		part := *s
@@ -212,30 +212,3 @@ func (s *Snapshot) isTerminating() bool {
 }
 
 func (s *Snapshot) ref() kube.Ref { return kube.Ref{Kind: "Namespace", Name: s.Name} }
-
-func byNamespace[T metav1.Object](objects []T) map[string][]T {
-	grouped := map[string][]T{}
-	for _, object := range objects {
-		grouped[object.GetNamespace()] = append(grouped[object.GetNamespace()], object)
-	}
-	return grouped
-}
-
-// only returns the items that match, in a new slice.
-func only[T any](items []T, matches func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if matches(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func mapped[T, U any](items []T, convert func(T) U) []U {
-	var converted []U
-	for _, item := range items {
-		converted = append(converted, convert(item))
-	}
-	return converted
-}

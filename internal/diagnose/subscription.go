@@ -8,7 +8,6 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
@@ -20,7 +19,7 @@ var danglingAnnotation = Rule{
 	Causes:  causes(subscriptionIgnored, resolutionFailed, resolutionStalled),
 	Find: eachSubscription(func(s *Snapshot, subscription *v1alpha1.Subscription) *Finding {
 		name, ref := subscription.Annotations[olm.GeneratedByAnnotation], kube.RefTo(subscription)
-		if name == "" || subscription.Status.InstallPlanRef != nil || subscription.Status.Install != nil || s.plan(name) != nil {
+		if name == "" || subscription.Status.InstallPlanRef != nil || subscription.Status.Install != nil || withName(s.InstallPlans, name) != nil {
 			return nil
 		}
 		return about(ref, "Subscription %s claims to come from InstallPlan %s, which does not exist", ref.Name, name).
@@ -81,8 +80,7 @@ var csvOrphaned = Rule{
 			csv, subscription := operator.CSV(), operator.Subscription()
 			if subscription == nil {
 				return about(kube.RefTo(csv), "%s has no Subscription, and conflicts with what another Subscription needs", csv.Name).because(message).
-					try("Remove it, keeping its data, or remove the Subscription that the message names.",
-						advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", s.Name))
+					try("Remove it, keeping its data, or remove the Subscription that the message names.", s.uninstallKeepingData(operator.Package))
 			}
 			return about(kube.RefTo(csv), "%s is installed, but Subscription %s does not know that it is its own", csv.Name, subscription.Name).
 				because(message).graced(subscription.CreationTimestamp.Time, patienceBrief).
@@ -106,7 +104,7 @@ var subscriptionIgnored = Rule{
 		case holds(subscription, v1alpha1.SubscriptionBundleUnpacking):
 			finding.because("a bundle is being unpacked")
 		}
-		return finding.try(`Read the catalog operator's log. If it says that a Job "already exists", delete that Job.`, s.catalogOperatorLog())
+		return finding.try(`Read the catalog operator's log. If it says that a Job "already exists", delete that Job.`, s.logOf(catalogOperator))
 	}),
 }
 
@@ -115,7 +113,7 @@ func holds(subscription *v1alpha1.Subscription, kind v1alpha1.SubscriptionCondit
 }
 
 // firstWith finds one of the conditions that OLM writes on every Subscription of a namespace.
-func firstWith(s *Snapshot, kind v1alpha1.SubscriptionConditionType) (*v1alpha1.Subscription, v1alpha1.SubscriptionCondition) {
+func (s *Snapshot) firstWith(kind v1alpha1.SubscriptionConditionType) (*v1alpha1.Subscription, v1alpha1.SubscriptionCondition) {
 	for _, subscription := range s.Subscriptions {
 		if subscription.Spec != nil && holds(subscription, kind) {
 			return subscription, subscription.Status.GetCondition(kind)

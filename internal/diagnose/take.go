@@ -5,22 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
-
-// readLimit keeps one input that hangs, such as an aggregated API, from holding up the others.
-const readLimit = time.Minute
 
 // Take reads a namespace, or the cluster if it is empty. It lists by kind, so
 // the number of requests does not depend on the number of operators. Only
@@ -37,51 +28,11 @@ func Take(ctx context.Context, c client.Client, namespace string) (*Snapshot, er
 	snapshot.Subscriptions = mapped(only(subscriptions, func(sub *v1alpha1.Subscription) bool { return sub.Spec != nil }), trimSubscription)
 
 	t := &taker{Snapshot: snapshot, client: c, in: client.InNamespace(namespace)}
-	// Each round decides what the next has to read.
-	for _, round := range []func(context.Context){t.readOperators, t.readSurroundings} {
-		round(ctx)
-		t.reading.Wait()
-	}
+	t.readOperators(ctx)
+	t.reading.Wait()
+	t.readSurroundings(ctx)
+	t.reading.Wait()
 	return snapshot, context.Cause(ctx)
-}
-
-func newSnapshot(namespace string) *Snapshot {
-	return &Snapshot{Taken: time.Now().UTC().Truncate(time.Second), Namespace: olm.Namespace{Name: namespace}, Unread: map[Input]string{}}
-}
-
-// A taker fills a snapshot. Its reads run side by side, each into a field of its own.
-type taker struct {
-	*Snapshot
-	client  client.Client
-	in      client.InNamespace
-	reading sync.WaitGroup
-	mutex   sync.Mutex
-}
-
-func (t *taker) read(ctx context.Context, input Input, read func(context.Context) error) {
-	t.reading.Go(func() {
-		ctx, cancel := context.WithTimeout(ctx, readLimit)
-		defer cancel()
-		err := read(ctx)
-		t.mutex.Lock()
-		defer t.mutex.Unlock()
-		switch {
-		case err == nil:
-		case apierrors.IsForbidden(err):
-			t.Unread[input] = fmt.Sprintf("you may not read %s", input)
-		default:
-			t.Unread[input] = fmt.Sprintf("cannot read %s: %v", input, err)
-		}
-	})
-}
-
-// listInto returns a read that appends the objects of a type, each trimmed.
-func listInto[T any, P kube.Object[T]](c client.Client, target *[]*T, trim func(*T) *T, options ...client.ListOption) func(context.Context) error {
-	return func(ctx context.Context) error {
-		objects, err := kube.List[T, P](ctx, c, options...)
-		*target = append(*target, mapped(objects, trim)...)
-		return err
-	}
 }
 
 func (t *taker) readOperators(ctx context.Context) {
@@ -95,6 +46,7 @@ func (t *taker) readOperators(ctx context.Context) {
 	t.read(ctx, InputCRDs, t.readCRDs)
 }
 
+// readSurroundings goes by what readOperators has found.
 func (t *taker) readSurroundings(ctx context.Context) {
 	t.OLM.GlobalNamespace = cmp.Or(globalNamespaceOf(t.Subscriptions), t.OLM.GlobalNamespace)
 	t.read(ctx, InputPods, t.readPods)
@@ -108,9 +60,7 @@ func (t *taker) readSurroundings(ctx context.Context) {
 	}
 
 	// The rest only explains symptoms, and a healthy cluster is spared it.
-	if slices.ContainsFunc(t.Subscriptions, func(sub *v1alpha1.Subscription) bool {
-		return holds(sub, v1alpha1.SubscriptionBundleUnpacking) || holds(sub, v1alpha1.SubscriptionBundleUnpackFailed)
-	}) {
+	if slices.ContainsFunc(t.Subscriptions, reportsUnpacking) {
 		t.read(ctx, InputUnpackJobs, t.nearCatalogs(t.readUnpackJobs))
 		t.read(ctx, InputEvents, t.nearCatalogs(t.readRefusals))
 		t.read(ctx, InputUnpackPods, t.nearCatalogs(func(ctx context.Context, in client.InNamespace) error {
@@ -127,14 +77,6 @@ func (t *taker) readSurroundings(ctx context.Context) {
 		t.read(ctx, InputOpenShift, t.readOpenShift)
 	}
 	t.read(ctx, InputCSVs, t.readCopies)
-}
-
-var unfinished = client.MatchingFieldsSelector{Selector: fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded))}
-
-// labelled takes a constant selector.
-func labelled(selector string) client.ListOption {
-	parsed, _ := labels.Parse(selector)
-	return client.MatchingLabelsSelector{Selector: parsed}
 }
 
 func (t *taker) anyCSVHas(reason v1alpha1.ConditionReason) bool {

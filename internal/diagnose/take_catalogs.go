@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -34,7 +33,7 @@ func globalNamespaceOf(subscriptions []*v1alpha1.Subscription) string {
 
 // readCatalogs avoids the API's Go type, which panics on an empty updateStrategy.
 func (t *taker) readCatalogs(ctx context.Context, in client.InNamespace) error {
-	type source struct {
+	type catalogSource struct {
 		Metadata metav1.ObjectMeta `json:"metadata"`
 		Spec     struct {
 			Image   string `json:"image"`
@@ -42,13 +41,13 @@ func (t *taker) readCatalogs(ctx context.Context, in client.InNamespace) error {
 		} `json:"spec"`
 		Status v1alpha1.CatalogSourceStatus `json:"status"`
 	}
-	sources, err := listAs[source](ctx, t.client, v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.CatalogSourceKind), in)
-	for _, each := range sources {
+	sources, err := listAs[catalogSource](ctx, t.client, v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.CatalogSourceKind), in)
+	for _, source := range sources {
 		state := Catalog{
-			Namespace: each.Metadata.Namespace, Name: each.Metadata.Name, Created: each.Metadata.CreationTimestamp.UTC(),
-			Source: cmp.Or(each.Spec.Address, each.Spec.Image), Reason: each.Status.Reason, Message: each.Status.Message,
+			Namespace: source.Metadata.Namespace, Name: source.Metadata.Name, Created: source.Metadata.CreationTimestamp.UTC(),
+			Source: cmp.Or(source.Spec.Address, source.Spec.Image), Reason: source.Status.Reason, Message: source.Status.Message,
 		}
-		if connection := each.Status.GRPCConnectionState; connection != nil {
+		if connection := source.Status.GRPCConnectionState; connection != nil {
 			state.State, state.Connected = connection.LastObservedState, connection.LastConnectTime.UTC()
 		}
 		t.Catalogs = append(t.Catalogs, state)
@@ -89,13 +88,13 @@ func (t *taker) readUnpackJobs(ctx context.Context, in client.InNamespace) error
 }
 
 // unpackJobName matches the hash that OLM names an unpack Job after.
-var unpackJobName = regexp.MustCompile(`^[0-9a-f]{58}`)
+var unpackJobName = pattern(`^[0-9a-f]{58}`)
 
 // readRefusals reads Events, since a Job's status does not say why it has no pod.
 func (t *taker) readRefusals(ctx context.Context, in client.InNamespace) error {
 	events, err := kube.List[corev1.Event](ctx, t.client, in, client.MatchingFields{"reason": "FailedCreate", "involvedObject.kind": "Job"})
 	for _, event := range events {
-		if unpackJobName.MatchString(event.InvolvedObject.Name) {
+		if unpackJobName().MatchString(event.InvolvedObject.Name) {
 			if t.Refusals == nil {
 				t.Refusals = map[types.UID]string{}
 			}

@@ -12,11 +12,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -27,19 +25,29 @@ import (
 )
 
 func (t *taker) readOLM(ctx context.Context) error {
-	parts := labelled(fmt.Sprintf("app in (%s, %s)", olmOperator, catalogOperator))
-	deployments, err := kube.List[appsv1.Deployment](ctx, t.client, parts)
+	deployments, err := kube.List[appsv1.Deployment](ctx, t.client, labelled(fmt.Sprintf("app in (%s, %s)", olmOperator, catalogOperator)))
 	for _, deployment := range only(deployments, func(d *appsv1.Deployment) bool { return d.Name == d.Labels["app"] }) {
 		t.OLM.Deployments = append(t.OLM.Deployments, trimDeployment(deployment))
 		if deployment.Name == catalogOperator {
 			t.OLM.GlobalNamespace = cmp.Or(namespaceFlag(deployment), deployment.Namespace)
 		}
 	}
-	if err != nil || !slices.ContainsFunc(t.OLM.Deployments, func(d *appsv1.Deployment) bool { return d.Status.AvailableReplicas == 0 }) {
+	if err != nil {
 		return err
 	}
-	// Its pods only add detail.
-	return unlessForbidden(listInto(t.client, &t.OLM.Pods, trimPod, parts)(ctx))
+	return t.readOutages(ctx)
+}
+
+// readOutages reads the pods of OLM's Deployments that are down. They only add detail, so they may be forbidden.
+func (t *taker) readOutages(ctx context.Context) error {
+	for _, down := range only(t.OLM.Deployments, isDown) {
+		pods, err := kube.List[corev1.Pod](ctx, t.client, client.InNamespace(down.Namespace))
+		if err := unlessForbidden(err); err != nil {
+			return err
+		}
+		t.OLM.Pods = append(t.OLM.Pods, mapped(podsOf(down, pods), trimPod)...)
+	}
+	return nil
 }
 
 // namespaceFlag returns the global namespace that the catalog operator was started with, or "".
@@ -116,18 +124,26 @@ func (t *taker) readLeftovers(ctx context.Context) error {
 	}
 	for _, tracker := range trackers {
 		pkg, namespace := splitOperatorName(tracker.Name)
-		if components := tracker.Status.Components; t.covers(namespace) && !installed.Has(tracker.Name) && components != nil && len(components.Refs) > 0 {
-			refs := only(components.Refs, func(ref operatorsv1.RichReference) bool { return ref.ObjectReference != nil })
-			// A Subscription that was pointed at another package keeps its first label.
-			if slices.ContainsFunc(refs, func(ref operatorsv1.RichReference) bool { return ref.Kind == v1alpha1.SubscriptionKind }) {
-				continue
-			}
-			t.Leftovers = append(t.Leftovers, Leftover{Package: pkg, Namespace: namespace, Components: mapped(refs, func(ref operatorsv1.RichReference) kube.Ref {
-				return kube.Ref{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
-			})})
+		components := componentsOf(tracker)
+		// A Subscription that was pointed at another package keeps its first label.
+		subscribed := slices.ContainsFunc(components, func(ref kube.Ref) bool { return ref.Kind == v1alpha1.SubscriptionKind })
+		if t.covers(namespace) && !installed.Has(tracker.Name) && len(components) > 0 && !subscribed {
+			t.Leftovers = append(t.Leftovers, Leftover{Package: pkg, Namespace: namespace, Components: components})
 		}
 	}
 	return err
+}
+
+func componentsOf(tracker *operatorsv1.Operator) (components []kube.Ref) {
+	if tracker.Status.Components == nil {
+		return nil
+	}
+	for _, ref := range tracker.Status.Components.Refs {
+		if ref.ObjectReference != nil {
+			components = append(components, kube.Ref{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name})
+		}
+	}
+	return components
 }
 
 // readCopies looks at the names of copied CSVs, and only if a Subscription's CSV is not among the originals.
@@ -158,29 +174,5 @@ func (t *taker) readOpenShift(ctx context.Context) error {
 		return nil
 	}
 	t.OLM.OpenShift, _, _ = unstructured.NestedString(version.Object, "status", "desired", "version")
-	return err
-}
-
-// listAs reads a kind into a struct with just the fields of interest.
-func listAs[T any](ctx context.Context, c client.Client, kind schema.GroupVersionKind, options ...client.ListOption) ([]T, error) {
-	objects, err := kube.ListKind(ctx, c, kind, options...)
-	items := make([]T, len(objects))
-	for i, object := range objects {
-		err = cmp.Or(err, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &items[i]))
-	}
-	return items, err
-}
-
-func listMetadata(ctx context.Context, c client.Client, kind schema.GroupVersionKind, options ...client.ListOption) ([]metav1.PartialObjectMetadata, error) {
-	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(kind)
-	err := c.List(ctx, list, options...)
-	return list.Items, err
-}
-
-func unlessForbidden(err error) error {
-	if apierrors.IsForbidden(err) {
-		return nil
-	}
 	return err
 }

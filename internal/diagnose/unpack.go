@@ -25,8 +25,7 @@ var unpackPodRefused = Rule{
 				return nil
 			}
 			return about(kube.RefTo(job), "the pod that would unpack %s is refused", jobImage(job)).because(s.Refusals[job.UID]).
-				graced(job.CreationTimestamp.Time, patienceBrief).
-				try("Change the quota or the policy that the message names.", advice.Kubectl("describe", "namespace", job.Namespace))
+				graced(job.CreationTimestamp.Time, patienceBrief).refusedIn(job.Namespace)
 		})
 	},
 }
@@ -48,7 +47,7 @@ var unpackPodStuck = Rule{
 				try("Make the bundle image available to the cluster. Its pull secrets are those in the CatalogSource's spec.secrets.", on("describe", kube.RefTo(pod)))
 		})
 		// Whoever cannot see the pod still gets the hint that newer OLM releases give.
-		subscription, unpacking := firstWith(s, v1alpha1.SubscriptionBundleUnpacking)
+		subscription, unpacking := s.firstWith(v1alpha1.SubscriptionBundleUnpacking)
 		if len(findings) > 0 || !strings.Contains(unpacking.Message, "image pull failed") || len(s.awaitingBundles()) == 0 {
 			return findings
 		}
@@ -63,7 +62,7 @@ var unpackFailed = Rule{
 	Meaning: "An unpack Job has failed or run out of time. OLM does not try again while that Job exists.",
 	Causes:  causes(subscriptionIgnored, noUpgradePath),
 	Find: once(func(s *Snapshot) *Finding {
-		subscription, condition := firstWith(s, v1alpha1.SubscriptionBundleUnpackFailed)
+		subscription, condition := s.firstWith(v1alpha1.SubscriptionBundleUnpackFailed)
 		if subscription == nil {
 			return nil
 		}
@@ -85,11 +84,14 @@ var unpackFailed = Rule{
 // The condition alone proves nothing, since it lingers on healthy ones.
 func (s *Snapshot) awaitingBundles() []*v1alpha1.Subscription {
 	return only(s.Subscriptions, func(subscription *v1alpha1.Subscription) bool {
-		unpacking := holds(subscription, v1alpha1.SubscriptionBundleUnpacking) || holds(subscription, v1alpha1.SubscriptionBundleUnpackFailed)
 		status := subscription.Status
-		return unpacking && subscription.Spec != nil && status.State != v1alpha1.SubscriptionStateUpgradePending &&
+		return reportsUnpacking(subscription) && subscription.Spec != nil && status.State != v1alpha1.SubscriptionStateUpgradePending &&
 			(status.InstalledCSV == "" || status.InstalledCSV != s.channelOf(subscription).Head)
 	})
+}
+
+func reportsUnpacking(subscription *v1alpha1.Subscription) bool {
+	return holds(subscription, v1alpha1.SubscriptionBundleUnpacking) || holds(subscription, v1alpha1.SubscriptionBundleUnpackFailed)
 }
 
 // awaited returns the unpack Jobs or pods that this namespace may be waiting for. Nothing

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 
@@ -54,7 +53,7 @@ var extensionNamespaceMissing = Rule{
 	Meaning: "The namespace to install into does not exist.",
 	Find: eachSetback(setbackNamespace, func(_ *Snapshot, extension *ocv1.ClusterExtension, found setback) *Finding {
 		name := extension.Spec.Namespace
-		if match := lostNamespace.FindStringSubmatch(found.message); match != nil {
+		if match := lostNamespace().FindStringSubmatch(found.message); match != nil {
 			name = match[1]
 		}
 		return about(kube.RefTo(extension), "namespace %s of extension %s does not exist", name, extension.Name).
@@ -89,11 +88,6 @@ func eachInstaller(kind setbackKind, fault, remedy string) func(*Snapshot) []Fin
 	})
 }
 
-// retryNow cuts short OLM's back-off, which grows to a quarter of an hour. Any change to the object does.
-func retryNow(extension *ocv1.ClusterExtension) string {
-	return on("annotate", kube.RefTo(extension), "--overwrite") + ` retried="$(date +%s)"`
-}
-
 var extensionCRDUnsafe = Rule{
 	Code: "extension-crd-unsafe", Stage: StagePlan,
 	Meaning: "The bundle changes a CRD in a way that could break existing objects, or that OLM cannot classify.",
@@ -104,7 +98,7 @@ var extensionCRDUnsafe = Rule{
 	}),
 }
 
-var contested = regexp.MustCompile(`(\w+) '([^']+)' already exists in namespace '([^']*)'`)
+var contested = pattern(`(\w+) '([^']+)' already exists in namespace '([^']*)'`)
 
 var extensionOwnerConflict = Rule{
 	Code: "extension-owner-conflict", Stage: StagePlan,
@@ -112,7 +106,7 @@ var extensionOwnerConflict = Rule{
 	Find: eachSetback(setbackOwner, func(_ *Snapshot, extension *ocv1.ClusterExtension, found setback) *Finding {
 		finding := about(kube.RefTo(extension), "extension %s needs an object that is not its own", extension.Name).hopelessAfter(patienceBrief).
 			try("Find its owner. Deleting a CRD destroys its objects; one that an extension left is adopted under the same extension name and namespace.")
-		if match := contested.FindStringSubmatch(found.message); match != nil {
+		if match := contested().FindStringSubmatch(found.message); match != nil {
 			finding.Fix.Commands = []string{on("get", kube.Ref{Kind: match[1], Name: match[2], Namespace: match[3]}, "--show-labels")}
 		}
 		return finding
@@ -124,6 +118,6 @@ var extensionFailing = Rule{
 	Meaning: "OLM cannot apply the extension, for a reason that no other rule knows.",
 	Find: eachSetback(setbackOther, func(s *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
 		return about(kube.RefTo(extension), "OLM cannot apply extension %s", extension.Name).graced(lastEdit(extension), patienceBrief).hopelessAfter(patienceStartup).
-			try("Remove the cause that the message names. operator-controller's log may say more.", s.controllerLog(operatorController))
+			try("Remove the cause that the message names. operator-controller's log may say more.", s.logOf(operatorController))
 	}),
 }

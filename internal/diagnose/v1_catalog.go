@@ -17,7 +17,7 @@ var clusterCatalogFailing = Rule{
 	Code: "cluster-catalog-failing", Stage: StageCatalog, Shared: true, Needs: []Input{InputClusterCatalogs},
 	Meaning: "catalogd cannot pull or read a catalog's image. While it still serves earlier content, this is a warning.",
 	Causes:  causes(extensionCatalogUnusable),
-	Find: eachClusterCatalog(func(catalog *ocv1.ClusterCatalog) *Finding {
+	Find: eachClusterCatalog(func(_ *Snapshot, catalog *ocv1.ClusterCatalog) *Finding {
 		progressing := olm.Current(catalog, catalog.Status.Conditions, ocv1.TypeProgressing)
 		if !olm.IsEnabled(catalog) || progressing == nil || progressing.Reason == ocv1.ReasonSucceeded {
 			return nil
@@ -51,30 +51,24 @@ var clusterCatalogLoading = Rule{
 	Code: "cluster-catalog-loading", Stage: StageCatalog, Shared: true, Needs: []Input{InputClusterCatalogs},
 	Meaning: "catalogd has reported nothing on a catalog's present spec for five minutes.",
 	Causes:  causes(extensionCatalogUnusable),
-	Find: func(s *Snapshot) []Finding {
-		return eachClusterCatalog(func(catalog *ocv1.ClusterCatalog) *Finding {
-			if !olm.IsEnabled(catalog) || olm.Current(catalog, catalog.Status.Conditions, ocv1.TypeProgressing) != nil {
-				return nil
-			}
-			return about(kube.RefTo(catalog), "catalogd has not loaded catalog %s yet", catalog.Name).graced(lastEdit(catalog), patienceRollout).
-				try("It loads one catalog at a time. See that it runs, and read its log.", s.controllerLog(catalogd))
-		})(s)
-	},
+	Find: eachClusterCatalog(func(s *Snapshot, catalog *ocv1.ClusterCatalog) *Finding {
+		if !olm.IsEnabled(catalog) || olm.Current(catalog, catalog.Status.Conditions, ocv1.TypeProgressing) != nil {
+			return nil
+		}
+		return about(kube.RefTo(catalog), "catalogd has not loaded catalog %s yet", catalog.Name).graced(lastEdit(catalog), patienceRollout).
+			try("It loads one catalog at a time. See that it runs, and read its log.", s.logOf(catalogd))
+	}),
 }
 
 var clusterCatalogDisabled = Rule{
 	Code: "cluster-catalog-disabled", Stage: StageAdvisory, Severity: check.Info, Shared: true, Needs: []Input{InputClusterCatalogs},
 	Meaning: "A catalog is switched off, so extensions do not see its packages.",
-	Find: eachClusterCatalog(func(catalog *ocv1.ClusterCatalog) *Finding {
+	Find: eachClusterCatalog(func(_ *Snapshot, catalog *ocv1.ClusterCatalog) *Finding {
 		if olm.IsEnabled(catalog) {
 			return nil
 		}
 		return about(kube.RefTo(catalog), "catalog %s is switched off", catalog.Name).try("Switch it on, unless this is on purpose.", enable(catalog))
 	}),
-}
-
-func enable(catalog *ocv1.ClusterCatalog) string {
-	return v1Command("update", "catalog", catalog.Name, "--available=true")
 }
 
 var extensionCatalogUnusable = Rule{
@@ -91,10 +85,10 @@ var extensionCatalogUnusable = Rule{
 				v1Command("update", "catalog", name, "--available=false"), updateExtension(extension, "--catalog-selector", selectorWithout(extension, name)))
 		finding.catalog = name
 		// A catalog that does not serve is loading, or has a finding of its own.
-		if catalog := s.V1.catalog(name); catalog != nil && olm.IsServing(catalog) {
+		if catalog := withName(s.V1.Catalogs, name); catalog != nil && olm.IsServing(catalog) {
 			since := meta.FindStatusCondition(catalog.Status.Conditions, ocv1.TypeServing).LastTransitionTime.Time
 			finding.because("catalogd says that it serves the catalog").graced(later(since, lastEdit(extension)), patienceBrief).hopelessAfter(patienceStartup).
-				try("Check that operator-controller reaches catalogd, and trusts its certificate.", s.controllerLog(operatorController))
+				try("Check that operator-controller reaches catalogd, and trusts its certificate.", s.logOf(operatorController))
 		}
 		return finding
 	}),

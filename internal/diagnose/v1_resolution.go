@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"regexp"
 	"strings"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
@@ -20,10 +19,6 @@ var extensionNoMatch = Rule{
 	}),
 }
 
-func versionsOf(extension *ocv1.ClusterExtension) string {
-	return v1Command("search", "catalog", "--package", packageOf(extension), "--list-versions")
-}
-
 var extensionNoSuccessor = Rule{
 	Code: "extension-no-successor", Stage: StageResolution,
 	Meaning: "Neither the installed version nor a direct successor is on offer in the channels and versions that the extension asks for.",
@@ -40,7 +35,7 @@ var extensionNoSuccessor = Rule{
 	}),
 }
 
-var tiedCatalogs = regexp.MustCompile(`same priority \[([^\]]+)\]`)
+var tiedCatalogs = pattern(`same priority \[([^\]]+)\]`)
 
 var extensionCatalogsTie = Rule{
 	Code: "extension-catalogs-tie", Stage: StageResolution,
@@ -48,7 +43,7 @@ var extensionCatalogsTie = Rule{
 	Find: eachSetback(setbackTie, func(_ *Snapshot, extension *ocv1.ClusterExtension, found setback) *Finding {
 		finding := about(kube.RefTo(extension), "several catalogs of the same priority offer package %s", packageOf(extension)).hopelessAfter(patienceBrief).
 			try("Choose one for this extension, or give one a higher priority.")
-		if match := tiedCatalogs.FindStringSubmatch(found.message); match != nil {
+		if match := tiedCatalogs().FindStringSubmatch(found.message); match != nil {
 			for name := range strings.FieldsSeq(match[1]) {
 				finding.Fix.Commands = append(finding.Fix.Commands, updateExtension(extension, "--catalog-selector", ocv1.MetadataNameLabel+"="+name))
 			}

@@ -2,186 +2,136 @@ package diagnose
 
 import (
 	"slices"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
-	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-const (
-	resolved  = `error for resolved bundle "app.v2.0.0" with version "2.0.0": `
-	notServed = `error walking catalogs: error getting package "app" from catalog "hub": catalog "hub" is not being served`
-	noImage   = `error creating image source: reading manifest v2 in example.com/app: manifest unknown`
-	upgrading = `error upgrading from currently installed version "1.0.0": `
-)
-
-// A v1Fault is one way to break the world, the only finding that it must yield, and how long a wait bears with it.
-type v1Fault struct {
-	headline, says string
-	patience       time.Duration
-	stage          func(*v1World)
-}
-
-func retrying(message string) func(*v1World) {
-	return func(w *v1World) { w.progress(metav1.ConditionTrue, ocv1.ReasonRetrying, message) }
-}
-
-func terminal(reason, message string) func(*v1World) {
-	return func(w *v1World) { w.progress(metav1.ConditionFalse, reason, message) }
-}
-
-func accountMissing(w *v1World) {
-	retrying("installation cannot proceed due to missing ServiceAccount")(w)
-	w.extension.Status.Install = nil
-	w.report(ocv1.TypeInstalled, metav1.ConditionUnknown, ocv1.ReasonFailed,
-		`service account "installer" not found in namespace "team": unable to authenticate with the Kubernetes cluster.`)
-}
-
-// The messages are those of operator-controller 1.5.1 and 1.11.0.
-var extensionFaults = []v1Fault{
-	{"error extension-ignored", "has not acted", 0, func(w *v1World) {
-		retrying(`no bundles found for package "app"`)(w)
+// v1Faults adds to extensionFaults those that only a whole snapshot shows.
+var v1Faults = append(slices.Clone(extensionFaults), []v1Fault{
+	{"error olm-v1-absent", "olmv0 debug", 0, func(w *v1World) { *w.Snapshot = Snapshot{Taken: noon, V1: &V1{}, OLM: Platform{Absent: true}} }},
+	{"error operator-controller-down", "scaled to zero", 0, func(w *v1World) {
+		w.OLM.Deployments[0].Spec.Replicas, w.OLM.Deployments[0].Status.AvailableReplicas = new(int32(0)), 0
 		w.extension.Generation++
+		w.install("db")
+		w.extension.DeletionTimestamp = &yesterday
 	}},
-	{"error cluster-catalog-failing", "manifest unknown", patienceBrief, func(w *v1World) {
-		w.failCatalog(metav1.ConditionTrue, "source catalog content: "+noImage)
-		retrying(notServed)(w)
-	}},
-	{"error cluster-catalog-failing", "credentials", patienceStartup, func(w *v1World) {
-		w.failCatalog(metav1.ConditionTrue, "source catalog content: error creating image source: pinging container registry example.com: i/o timeout")
-		retrying(notServed)(w)
-	}},
-	{"error cluster-catalog-failing", "file-based catalog", patienceFinal, func(w *v1World) {
-		w.failCatalog(metav1.ConditionFalse, `source catalog content: error applying image: terminal error: catalog image is missing the required label "operators.operatorframework.io.index.configs.v1"`)
-		retrying(notServed)(w)
-	}},
-	{"error cluster-catalog-loading", "has not loaded catalog hub", 0, func(w *v1World) {
+	{"error catalogd-down", "CrashLoopBackOff", 0, func(w *v1World) {
+		w.OLM.Deployments[1].Status.AvailableReplicas, w.OLM.Pods = 0, []*corev1.Pod{stuck(podOf(w.OLM.Deployments[1]), "CrashLoopBackOff")}
 		w.catalog.Status = ocv1.ClusterCatalogStatus{}
 		retrying(notServed)(w)
 	}},
-	{"error extension-catalog-unusable", "reaches catalogd", patienceStartup,
-		retrying(`error walking catalogs: error getting package "app" from catalog "hub": cache for catalog "hub" not found`)},
-	{"error extension-catalog-unusable", "--catalog-selector 'tier=gold,olm.operatorframework.io/metadata.name!=hub'", 0, func(w *v1World) {
-		w.V1.Catalogs, w.extension.Spec.Source.Catalog.Selector = nil, &metav1.LabelSelector{MatchLabels: map[string]string{"tier": "gold"}}
-		retrying(notServed)(w)
+	{"warning cluster-catalog-failing", "earlier content", 0, func(w *v1World) {
+		w.catalog.Status.Conditions[0].Reason, w.catalog.Status.Conditions[0].Message = ocv1.ReasonRetrying, "error storing fbc: error walking FBC root"
 	}},
-	{"error extension-no-match", "--package app --list-versions", patienceBrief, retrying(`no bundles found for package "app" matching version "9.x" in channels [fast]`)},
-	{"error extension-no-successor", "olmv1 upgrade app --version 3.0.0", patienceBrief, func(w *v1World) {
-		w.extension.Spec.Source.Catalog.Version = "3.0.0"
-		retrying(upgrading + `no bundles found for package "app" matching version "3.0.0"`)(w)
-	}},
-	{"error extension-no-successor", "--list-versions", patienceBrief, retrying(upgrading + `no bundles found for package "app"`)},
-	{"error extension-catalogs-tie", "metadata.name=mirror", patienceBrief, retrying(upgrading + `found bundles for package "app" in multiple catalogs with the same priority [hub mirror]`)},
-	{"error extension-has-dependencies", "OLM v0", patienceBrief,
-		retrying(`validating bundle "app.v2.0.0": bundle "app.v2.0.0" has a dependency declared via property "olm.package.required" which is currently not supported`)},
-	{"error extension-pull-failed", "app.v1.0.0 is installed", patienceBrief, retrying(resolved + noImage)},
-	{"error extension-pull-failed", "invalid reference", patienceFinal,
-		terminal(ocv1.ReasonBlocked, resolved+`terminal error: error parsing image reference "A": invalid reference format`)},
-	{"error extension-mode-unsupported", "--watch-namespace", patienceBrief, retrying(resolved + "unsupported bundle: bundle does not support AllNamespaces install mode")},
-	{"error extension-mode-unsupported", "OwnNamespace", patienceBrief, retrying(resolved +
-		"error rendering bundle: invalid option(s): invalid target namespaces []: supported install modes [OwnNamespace] do not support targeting all namespaces")},
-	{"error extension-feature-unsupported", "1.6 or later", patienceBrief, retrying(resolved + "unsupported bundle: webhookDefinitions are not supported")},
-	{"error extension-feature-unsupported", "APIServices need", patienceBrief, retrying(resolved + "unsupported bundle: apiServiceDefintions are not supported")},
-	{"error extension-bundle-invalid", "Kind: Job", patienceBrief, retrying(resolved + "error rendering bundle: bundle contains unsupported resource: Name: setup, Kind: Job")},
-	{"error extension-config-invalid", "--config-file", patienceFinal,
-		terminal(ocv1.ReasonInvalidConfiguration, resolved+`invalid ClusterExtension configuration: invalid configuration: required field "watchNamespace" is missing`)},
-	{"error extension-namespace-missing", "create namespace elsewhere", patienceBrief, retrying(resolved + `failed to create resource: namespaces "elsewhere" not found`)},
-	{"error extension-account-missing", "annotate clusterextension app", patienceBrief, accountMissing},
-	{"error extension-account-missing", "update extension app --version 1.0.0", patienceBrief, func(w *v1World) {
+	{"error extension-namespace-missing", "create namespace team", 0, func(w *v1World) {
 		accountMissing(w)
-		w.extension.Spec.Source.Catalog.Version, w.extension.Spec.ServiceAccount.Name = "1.0.0", "app-installer" //nolint:staticcheck // Required up to 1.10.
+		w.V1.MissingNamespaces = []string{"team"}
 	}},
-	{"error extension-forbidden", `Namespace:"" APIGroups:[] Resources:[services] Verbs:[list,watch]`, patienceBrief, retrying(resolved +
-		"pre-authorization failed: service account requires the following permissions to manage cluster extension:\n  Namespace:\"\" APIGroups:[] Resources:[services] Verbs:[list,watch]")},
-	{"error extension-forbidden", "Grant what", patienceBrief, retrying(resolved +
-		`clusterroles.rbac.authorization.k8s.io "app" is forbidden: user "system:serviceaccount:team:installer" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held`)},
-	{"error extension-crd-unsafe", "--crd-upgrade-safety-enforcement None", patienceBrief,
-		retrying(resolved + `validating upgrade for CRD "widgets.app.io": v1: ^.spec.size: unhandled: unhandled changes found (Format "" -> "email")`)},
-	{"error extension-owner-conflict", "get customresourcedefinition widgets.app.io --show-labels", patienceBrief,
-		retrying(resolved + "CustomResourceDefinition 'widgets.app.io' already exists in namespace '' and cannot be managed by operator-controller")},
-	{"error extension-owner-conflict", "phase 2", patienceBrief, retrying("revision object collisions in phase 2\nObject ConfigMap.v1 team/settings")},
-	{"error extension-failing", "exceeded quota", patienceStartup, retrying(resolved + `services "app" is forbidden: exceeded quota: small`)},
-	{"error extension-failing", "something new", patienceFinal, terminal("Novel", "something new")},
-	{"warning operator-scaled-to-zero", "--replicas=1", 0, func(w *v1World) {
-		w.deployment.Spec.Replicas, w.deployment.Status.AvailableReplicas, w.Pods = new(int32(0)), 0, nil
+	{"error cluster-catalog-terminating", "delete-server-cache", 0, func(w *v1World) {
+		w.catalog.DeletionTimestamp, w.catalog.Finalizers = &yesterday, []string{"olm.operatorframework.io/delete-server-cache"}
 	}},
-	{"error operator-pods-refused", "violates PodSecurity", patienceRetry, func(w *v1World) {
-		w.Pods, w.deployment.Status = nil, appsv1.DeploymentStatus{Conditions: []appsv1.DeploymentCondition{
-			{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: "violates PodSecurity"},
-		}}
+	{"warning deprecated", "use another", 0, func(w *v1World) {
+		w.report(ocv1.TypeChannelDeprecated, metav1.ConditionTrue, ocv1.ReasonDeprecated, "use another")
 	}},
-	{"error operator-pod-stuck", "CrashLoopBackOff", patienceStartup, func(w *v1World) {
-		w.deployment.Status.AvailableReplicas = 0
-		stuck(w.pod, "CrashLoopBackOff")
-		w.progress(metav1.ConditionTrue, ocv1.ReasonRollingOut, "Revision 2.0.0 is rolling out.")
+	{"info cluster-catalog-disabled", "--available=true", 0, func(w *v1World) {
+		w.failCatalog(metav1.ConditionTrue, noImage)
+		w.catalog.Spec.AvailabilityMode = ocv1.AvailabilityModeUnavailable
 	}},
-	{"error operator-pod-unready", "not ready", 0, func(w *v1World) { w.deployment.Status.AvailableReplicas, w.pod.Status.Conditions = 0, nil }},
-	{"error extension-not-running", "no available pod", 0, func(w *v1World) { w.deployment.Status.AvailableReplicas, w.Pods = 0, nil }},
-	{"error extension-rollout-stalled", "is not Established", 0, func(w *v1World) {
-		w.progress(metav1.ConditionTrue, rolloutInProgress, "Revision 2.0.0 is rolling out.")
-		w.extension.Status.ActiveRevisions = []ocv1.RevisionStatus{{Name: "app-2", Conditions: []metav1.Condition{{
-			Type: ocv1.ClusterObjectSetTypeAvailable, Status: metav1.ConditionFalse, Reason: ocv1.ClusterObjectSetReasonProbeFailure, Message: "widgets.app.io is not Established",
-		}}}}
-	}},
-	{"error extension-rollout-stalled", "10 minute", patienceFinal, terminal(ocv1.ReasonProgressDeadlineExceeded, "Revision has not rolled out for 10 minute(s).")},
-	{"error extension-terminating", "uninstall app --keep-crds", 0, func(w *v1World) {
-		w.extension.DeletionTimestamp, w.extension.Finalizers = &yesterday, []string{olm.KeepCRDsFinalizer}
-	}},
-	{"error extension-terminating", "cleanup-unpack-cache", 0, func(w *v1World) {
-		retrying(notServed)(w)
-		w.extension.DeletionTimestamp, w.extension.Finalizers = &yesterday, []string{"olm.operatorframework.io/cleanup-unpack-cache"}
-	}},
-}
+}...)
 
-func wordsOf(finding Finding) []string {
-	return slices.Concat([]string{finding.Summary, finding.Fix.Text}, finding.Evidence, finding.Fix.Commands)
-}
-
-func v1Entries(faults []v1Fault) []TableEntry {
-	return mapped(faults, func(staged v1Fault) TableEntry { return Entry(staged.headline+": "+staged.says, staged) })
-}
-
-var _ = Describe("OfExtension", func() {
+var _ = Describe("OLM v1's rules", func() {
 	var w *v1World
 	BeforeEach(func() { w = newV1World() })
-	ofExtension := func() []Finding { return OfExtension(w.extension, w.V1.Catalogs, w.Deployments, w.Pods) }
 
-	DescribeTable("puts the cause first, with its patience", func(staged v1Fault) {
+	DescribeTable("find one root cause in a saved snapshot", func(staged v1Fault) {
 		staged.stage(w)
-		findings := ofExtension()
-		Expect(headlines(Diagnosis{Findings: findings})).To(ContainElement(staged.headline))
-		Expect(headlines(Diagnosis{Findings: findings})[0]).To(Equal(staged.headline))
-		Expect(wordsOf(findings[0])).To(ContainElement(ContainSubstring(staged.says)))
-		Expect(findings[0].Patience).To(Equal(staged.patience))
-		Expect(findings[1:]).NotTo(ContainElement(HaveField("Patience", Not(BeZero()))))
-	}, v1Entries(extensionFaults))
+		report := w.examine()
+		Expect(headlines(report)).To(Equal([]string{staged.headline}))
+		Expect(wordsOf(report.Findings[0])).To(ContainElement(ContainSubstring(staged.says)))
+		Expect(report.Findings[0].Fix.Text).NotTo(BeEmpty())
+	}, v1Entries(v1Faults))
 
-	It("finds nothing in a running extension, though it is deprecated and a catalog has since failed", func() {
-		w.report(ocv1.TypePackageDeprecated, metav1.ConditionTrue, ocv1.ReasonDeprecated, "use another")
+	It("each have a case above, a code of their own, and a place before their consequences", func() {
+		expectCoveredAndOrdered(V1Rules(), mapped(v1Faults, func(f v1Fault) string { return f.headline }))
+	})
+
+	DescribeTable("raise no false alarm",
+		func(stage func(*v1World)) {
+			stage(w)
+			Expect(headlines(w.examine())).NotTo(ContainElement(Not(HavePrefix("info "))))
+		},
+		Entry("for a running extension", func(*v1World) {}),
+		Entry("for a spec that was just edited", func(w *v1World) {
+			w.extension.Generation, w.extension.ManagedFields = 2, []metav1.ManagedFieldsEntry{{Time: &justNow}}
+		}),
+		Entry("for an account that was just created", func(w *v1World) {
+			accountMissing(w)
+			w.extension.CreationTimestamp = justNow
+		}),
+		Entry("for a catalog that is loading", func(w *v1World) {
+			w.catalog.Status, w.catalog.CreationTimestamp = ocv1.ClusterCatalogStatus{}, justNow
+			retrying(notServed)(w)
+		}),
+		Entry("for a catalog that has just loaded", func(w *v1World) {
+			w.catalog.Status.Conditions[1].LastTransitionTime = justNow
+			retrying(notServed)(w)
+		}),
+		Entry("for a pod that is starting", func(w *v1World) {
+			w.deployment.Status.AvailableReplicas, w.pod.CreationTimestamp, w.pod.Status.Conditions = 0, justNow, nil
+		}),
+		Entry("for a deprecation that is unknown", func(w *v1World) {
+			w.report(ocv1.TypePackageDeprecated, metav1.ConditionUnknown, ocv1.ReasonDeprecationStatusUnknown, "catalog data unavailable")
+		}),
+	)
+
+	It("give no grace for a write to the status", func() {
+		accountMissing(w)
+		w.extension.ManagedFields = []metav1.ManagedFieldsEntry{{Subresource: "status", Time: &justNow}}
+		Expect(w.examine().Faulty()).To(BeTrue())
+	})
+
+	It("fold extensions under the catalog that blocks them, and no other", func() {
+		hub := w.catalog
+		w.addCatalog("other")
 		w.failCatalog(metav1.ConditionTrue, noImage)
-		Expect(ofExtension()).To(BeEmpty())
-		Expect(OfExtension(w.extension, nil, nil, nil)).To(BeEmpty())
+		hub.Status = w.catalog.Status
+		slices.Reverse(w.V1.Catalogs)
+		retrying(notServed)(w)
+		w.install("db")
+		retrying(notServed)(w)
+		Expect(w.examine().Findings).To(HaveExactElements(
+			And(HaveField("Object.Name", "other"), HaveField("Consequences", BeEmpty())),
+			And(HaveField("Object.Name", "hub"), HaveField("Consequences", HaveLen(2))),
+		))
 	})
 
-	It("names a catalog that is switched off when nothing matches", func() {
-		w.catalog.Spec.AvailabilityMode = ocv1.AvailabilityModeUnavailable
-		retrying(`no bundles found for package "app"`)(w)
-		Expect(ofExtension()).To(ConsistOf(HaveField("Fix.Commands", ContainElement("kubectl operator olmv1 update catalog hub --available=true"))))
+	It("show one extension neither its neighbours' faults nor catalogs that it does not select", func() {
+		app := w.extension
+		app.Spec.Source.Catalog.Selector = &metav1.LabelSelector{MatchLabels: w.catalog.Labels}
+		w.addCatalog("other")
+		w.failCatalog(metav1.ConditionTrue, noImage)
+		w.install("db")
+		stuck(w.pod, "CrashLoopBackOff")
+		Expect(mapped(w.examine().Chains, func(chain Chain) bool { return chain.Sound })).To(Equal([]bool{true, false}))
+
+		w.Snapshot = w.Around([]*ocv1.ClusterExtension{app})
+		report := w.examine()
+		Expect(report.Findings).To(BeEmpty())
+		Expect(mapped(report.Chains[0].Links, func(link Link) string { return link.Object.String() })).
+			To(Equal([]string{"ClusterCatalog hub", "ClusterExtension app", "Deployment team/manager", "Pod team/manager-abc-1"}))
 	})
 
-	It("does not give up over a broken pod whose successor is starting", func() {
-		stuck(w.pod, "ImagePullBackOff")
-		next := podOf(w.deployment)
-		next.Name, next.CreationTimestamp, next.Status.Conditions = "manager-def-1", justNow, nil
-		next.Labels[appsv1.DefaultDeploymentUniqueLabelKey], next.OwnerReferences[0].Name = "def", "manager-def"
-		w.Pods = append(w.Pods, next)
-		Expect(ofExtension()).To(ConsistOf(And(HaveField("Code", check.Code("operator-pod-unready")), HaveField("Object.Name", next.Name))))
+	It("save no inline configuration, even where OLM quotes it", func() {
+		w.extension.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "hunter2"}
+		w.extension.Spec.Config = &ocv1.ClusterExtensionConfig{Inline: &apiextensionsv1.JSON{
+			Raw: []byte(`{"watchNamespace": "team", "deploymentConfig": {"env": [{"name": "TOKEN", "value": "hunter2"}]}}`),
+		}}
+		terminal(ocv1.ReasonInvalidConfiguration, `invalid value "hunter2" in "team": 'hunter2' is not valid`)(w)
+		Expect(encode(trimExtension(w.extension))).To(And(Not(ContainSubstring("hunter2")), ContainSubstring(`invalid value \"REDACTED\" in \"team\"`)))
 	})
 })

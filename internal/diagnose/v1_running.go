@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
@@ -20,7 +19,7 @@ var extensionNotRunning = Rule{
 	Meaning: "A Deployment of the extension has had no available pod for three minutes. OLM v1 still calls it installed.",
 	Causes:  causes(extensionRolloutStalled),
 	Find: eachDeployment(func(_ *Snapshot, deployment *appsv1.Deployment) *Finding {
-		if deployment.Status.AvailableReplicas > 0 || kube.WantedReplicas(deployment) == 0 {
+		if !isDown(deployment) || kube.WantedReplicas(deployment) == 0 {
 			return nil
 		}
 		since := deployment.CreationTimestamp.Time
@@ -75,23 +74,6 @@ func (s *Snapshot) lingering(object client.Object, noun, controller string) *Fin
 	if object.GetDeletionTimestamp() == nil {
 		return nil
 	}
-	return about(kube.RefTo(object), "%s %s has been deleted, but has not gone", noun, object.GetName()).because(advice.List("finalizers", object.GetFinalizers())).
-		graced(object.GetDeletionTimestamp().Time, patienceStartup).
-		try("Get the controller that runs them to run. Those under olm.operatorframework.io are OLM's, and foregroundDeletion waits for the objects that it owns.", s.controllerLog(controller))
-}
-
-var extensionDeprecated = Rule{
-	Code: deprecated.Code, Stage: StageAdvisory, Severity: check.Warning, Meaning: deprecated.Meaning,
-	Find: eachExtension(func(_ *Snapshot, extension *ocv1.ClusterExtension) *Finding {
-		var notices []string
-		for _, kind := range []string{ocv1.TypePackageDeprecated, ocv1.TypeChannelDeprecated, ocv1.TypeBundleDeprecated} {
-			if condition := olm.Current(extension, extension.Status.Conditions, kind); condition != nil && condition.Status == metav1.ConditionTrue {
-				notices = append(notices, condition.Message)
-			}
-		}
-		if notices == nil {
-			return nil
-		}
-		return deprecation(kube.RefTo(extension), packageOf(extension), notices)
-	}),
+	return about(kube.RefTo(object), "%s %s has been deleted, but has not gone", noun, object.GetName()).heldByFinalizers(object).
+		try("Get the controller that runs them to run. Those under olm.operatorframework.io are OLM's, and foregroundDeletion waits for the objects that it owns.", s.logOf(controller))
 }

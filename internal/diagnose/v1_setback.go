@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -9,7 +8,6 @@ import (
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
@@ -68,8 +66,8 @@ var wordings = []struct {
 }
 
 var (
-	lostNamespace = regexp.MustCompile(`namespaces? "([^"]+)" not found`)
-	namedCatalog  = regexp.MustCompile(`catalog "([^"]+)"`)
+	lostNamespace = pattern(`namespaces? "([^"]+)" not found`)
+	namedCatalog  = pattern(`catalog "([^"]+)"`)
 )
 
 // rolloutInProgress is RollingOut in operator-controller 1.6 and 1.7.
@@ -105,7 +103,7 @@ func kindOf(message string) setbackKind {
 			return wording.kind
 		}
 	}
-	if lostNamespace.MatchString(message) {
+	if lostNamespace().MatchString(message) {
 		return setbackNamespace
 	}
 	return setbackOther
@@ -113,7 +111,7 @@ func kindOf(message string) setbackKind {
 
 // catalog names the catalog that OLM could not read, if that is the setback.
 func (b setback) catalog() string {
-	if match := namedCatalog.FindStringSubmatch(b.message); match != nil && b.kind == setbackCatalog {
+	if match := namedCatalog().FindStringSubmatch(b.message); match != nil && b.kind == setbackCatalog {
 		return match[1]
 	}
 	return ""
@@ -145,17 +143,4 @@ func (s *Snapshot) setback() setback {
 		found.kind = setbackNamespace
 	}
 	return found
-}
-
-func linesOf(message string) []string {
-	return check.Abridge(only(mapped(strings.Split(message, "\n"), strings.TrimSpace), func(line string) bool { return line != "" }))
-}
-
-func containsAny(text string, fragments ...string) bool {
-	for _, fragment := range fragments {
-		if strings.Contains(text, fragment) {
-			return true
-		}
-	}
-	return false
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -66,15 +65,7 @@ func (t *taker) readControllers(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, down := range only(t.OLM.Deployments, func(d *appsv1.Deployment) bool { return d.Status.AvailableReplicas == 0 }) {
-		// Its pods only add detail.
-		pods, err := kube.List[corev1.Pod](ctx, t.client, client.InNamespace(down.Namespace))
-		if err := unlessForbidden(err); err != nil {
-			return err
-		}
-		t.OLM.Pods = append(t.OLM.Pods, mapped(podsOf(down, pods), trimPod)...)
-	}
-	return nil
+	return t.readOutages(ctx)
 }
 
 func (t *taker) readMissingNamespaces(ctx context.Context) error {

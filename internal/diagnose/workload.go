@@ -2,15 +2,10 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -26,8 +21,7 @@ var podsRefused = Rule{
 		for _, condition := range deployment.Status.Conditions {
 			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
 				return about(kube.RefTo(deployment), "the pods of Deployment %s are refused", deployment.Name).because(condition.Message).
-					graced(condition.LastTransitionTime.Time, patienceBrief).hopelessAfter(patienceRetry).
-					try("Change the quota or the policy that the message names.", advice.Kubectl("describe", "namespace", deployment.Namespace))
+					graced(condition.LastTransitionTime.Time, patienceBrief).hopelessAfter(patienceRetry).refusedIn(deployment.Namespace)
 			}
 		}
 		return nil
@@ -82,58 +76,25 @@ var podUnready = Rule{
 // eachDeployment looks at the Deployments of each operator or extension, until one has the fault.
 func eachDeployment(find func(*Snapshot, *appsv1.Deployment) *Finding) func(*Snapshot) []Finding {
 	among := func(s *Snapshot, deployments []*appsv1.Deployment) *Finding {
-		for _, deployment := range deployments {
-			if finding := find(s, deployment); finding != nil {
-				return finding
-			}
-		}
-		return nil
+		return firstOf(deployments, func(deployment *appsv1.Deployment) *Finding { return find(s, deployment) })
 	}
+	v0 := eachOperator(func(s *Snapshot, operator olm.Operator) *Finding { return among(s, s.deploymentsOf(operator)) })
+	v1 := eachExtension(func(s *Snapshot, _ *ocv1.ClusterExtension) *Finding { return among(s, s.Deployments) })
 	return func(s *Snapshot) []Finding {
 		if s.V1 != nil {
-			return eachExtension(func(s *Snapshot, _ *ocv1.ClusterExtension) *Finding { return among(s, s.Deployments) })(s)
+			return v1(s)
 		}
-		return eachOperator(func(s *Snapshot, operator olm.Operator) *Finding { return among(s, s.deploymentsOf(operator)) })(s)
+		return v0(s)
 	}
 }
 
 // eachPod looks at the pods of each operator, until one has the fault.
 func eachPod(find func(*corev1.Pod) *Finding) func(*Snapshot) []Finding {
 	return eachDeployment(func(s *Snapshot, deployment *appsv1.Deployment) *Finding {
-		for _, pod := range unreplaced(podsOf(deployment, s.Pods)) {
-			if finding := find(pod); finding != nil {
-				return finding
-			}
-		}
-		return nil
-	})
-}
-
-// unreplaced leaves out the pods of an earlier template, since a broken one stays until its successor is ready.
-func unreplaced(pods []*corev1.Pod) []*corev1.Pod {
-	const template = appsv1.DefaultDeploymentUniqueLabelKey
-	return only(pods, func(pod *corev1.Pod) bool {
-		return !slices.ContainsFunc(pods, func(next *corev1.Pod) bool {
-			return next.Labels[template] != pod.Labels[template] && next.CreationTimestamp.After(pod.CreationTimestamp.Time) &&
-				next.DeletionTimestamp == nil && next.Status.Phase != corev1.PodFailed && !kube.IsReady(next)
-		})
+		return firstOf(unreplaced(podsOf(deployment, s.Pods)), find)
 	})
 }
 
 func (s *Snapshot) deploymentsOf(operator olm.Operator) []*appsv1.Deployment {
 	return only(s.Deployments, func(deployment *appsv1.Deployment) bool { return operator.HasCSV(deployment.Labels[olm.OwnerLabel]) })
-}
-
-func podsOf(deployment *appsv1.Deployment, pods []*corev1.Pod) []*corev1.Pod {
-	return only(pods, func(pod *corev1.Pod) bool { return deploymentOf(pod) == client.ObjectKeyFromObject(deployment) })
-}
-
-// deploymentOf goes by the ReplicaSet's name, since scaffolded operators often share a selector.
-func deploymentOf(pod *corev1.Pod) types.NamespacedName {
-	if owner := metav1.GetControllerOf(pod); owner != nil {
-		if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok {
-			return types.NamespacedName{Namespace: pod.Namespace, Name: name}
-		}
-	}
-	return types.NamespacedName{}
 }

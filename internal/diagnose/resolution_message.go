@@ -2,10 +2,8 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -13,14 +11,14 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-var unreferencedCSV = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+var unreferencedCSV = pattern(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
 
 // resolverMessage returns why resolution fails in the namespace, or "".
 // Its clauses come in no fixed order, so rules match fragments of it.
 func (s *Snapshot) resolverMessage() string {
-	_, condition := firstWith(s, v1alpha1.SubscriptionResolutionFailed)
+	_, condition := s.firstWith(v1alpha1.SubscriptionResolutionFailed)
 	// The groups themselves tell better, and sooner, whether their number is still wrong.
-	aboutGroups := strings.Contains(condition.Message, "expected 1 OperatorGroup") || strings.Contains(condition.Message, "operatorGroups, expected 1")
+	aboutGroups := containsAny(condition.Message, "expected 1 OperatorGroup", "operatorGroups, expected 1")
 	if aboutGroups || s.isEchoOfUpgrade(condition.Message) || s.isCorrected(condition.Message) {
 		return ""
 	}
@@ -35,13 +33,11 @@ func (s *Snapshot) resolverSays(format string, args ...any) bool {
 // isEchoOfUpgrade recognises the failure that OLM reports while an old and a
 // new CSV coexist, and often leaves behind once the old one is gone.
 func (s *Snapshot) isEchoOfUpgrade(message string) bool {
-	return len(s.orphansIn(message)) == 0 && (unreferencedCSV.MatchString(message) || strings.Contains(message, "lister caches incoherent"))
+	return len(s.orphansIn(message)) == 0 && (unreferencedCSV().MatchString(message) || strings.Contains(message, "lister caches incoherent"))
 }
 
-var unknownName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`no operators found (?:with name (\S+) )?(?:in channel (\S*) of package (\S+) in the catalog|in package (\S+) in the catalog|` +
-		`from catalog (\S+) in namespace (\S+)) referenced by subscription ([^\s,]+)`)
-})
+var unknownName = pattern(`no operators found (?:with name (\S+) )?(?:in channel (\S*) of package (\S+) in the catalog|in package (\S+) in the catalog|` +
+	`from catalog (\S+) in namespace (\S+)) referenced by subscription ([^\s,]+)`)
 
 // isCorrected recognises a failure over a name that the Subscription no longer
 // has. OLM keeps it for as long as it unpacks the bundle that it then found.
@@ -59,7 +55,7 @@ func (s *Snapshot) isCorrected(message string) bool {
 
 // orphansIn returns the operators whose CSV the message calls unclaimed, and that no Subscription has claimed since.
 func (s *Snapshot) orphansIn(message string) []olm.Operator {
-	matches := unreferencedCSV.FindAllStringSubmatch(message, -1)
+	matches := unreferencedCSV().FindAllStringSubmatch(message, -1)
 	return only(s.operators, func(operator olm.Operator) bool {
 		claimed := slices.ContainsFunc(operator.Subscriptions, func(sub *v1alpha1.Subscription) bool { return sub.Status.CurrentCSV != "" })
 		return !claimed && slices.ContainsFunc(matches, func(match []string) bool { return operator.HasCSV(match[1]) })
@@ -67,9 +63,8 @@ func (s *Snapshot) orphansIn(message string) []olm.Operator {
 }
 
 // eachClause looks at each match of a pattern in the resolver's message.
-func eachClause(pattern string, find func(s *Snapshot, match []string) *Finding) func(*Snapshot) []Finding {
-	// Compiled on first use, since the plugin starts on every TAB.
-	clause := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+func eachClause(expression string, find func(s *Snapshot, match []string) *Finding) func(*Snapshot) []Finding {
+	clause := pattern(expression)
 	return func(s *Snapshot) []Finding {
 		message := s.resolverMessage()
 		return each(clause().FindAllStringSubmatch(message, -1), func(match []string) *Finding {
@@ -81,8 +76,8 @@ func eachClause(pattern string, find func(s *Snapshot, match []string) *Finding)
 	}
 }
 
-// blamed returns the Subscription that the resolver's message names, or else the namespace.
-func (s *Snapshot) blamed() kube.Ref {
+// culprit returns the Subscription that the resolver's message names, or else the namespace.
+func (s *Snapshot) culprit() kube.Ref {
 	for _, subscription := range slices.Backward(s.Subscriptions) {
 		if subscription.Status.InstalledCSV == "" && s.resolverSays("subscription %s exists", subscription.Name) {
 			return kube.RefTo(subscription)

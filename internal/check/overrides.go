@@ -9,30 +9,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 )
 
-// The preflight checks.
-const (
-	CodeInstallMode    Code = "install-mode"
-	CodeNativeAPI      Code = "native-api"
-	CodeMinKubeVersion Code = "min-kube-version"
-	CodeDependencies   Code = "dependencies"
-	CodeClash          Code = "clash"
-	CodeServedAPI      Code = "served-api"
-	CodeStoredVersion  Code = "crd-stored-version"
-	CodeSchema         Code = "crd-schema"
-	CodeSelector       Code = "deployment-selector"
-	CodeUpgradeable    Code = "upgradeable"
-	CodeRBAC           Code = "rbac"
-	CodeUnsupported    Code = "unsupported"
-)
-
-// Preflight lists the checks that --skip-preflight can name.
-func Preflight() []Code {
-	return []Code{
-		CodeInstallMode, CodeNativeAPI, CodeMinKubeVersion, CodeDependencies, CodeClash, CodeServedAPI,
-		CodeStoredVersion, CodeSchema, CodeSelector, CodeUpgradeable, CodeRBAC, CodeUnsupported,
-	}
-}
-
 // Overrides are the preflight checks that may not stop a command.
 type Overrides []Code
 

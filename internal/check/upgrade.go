@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
@@ -40,17 +41,8 @@ func Selectors(csv *v1alpha1.ClusterServiceVersion, live []*appsv1.Deployment) [
 
 // Upgradeable checks that the running operator does not veto its own upgrade.
 func Upgradeable(reported *operatorsv2.OperatorCondition) []Finding {
-	veto := meta.FindStatusCondition(reported.Spec.Overrides, operatorsv2.Upgradeable)
+	veto := vetoIn(reported)
 	if veto == nil {
-		// The operator writes the spec, and OLM copies it to the status a moment later.
-		veto = meta.FindStatusCondition(reported.Spec.Conditions, operatorsv2.Upgradeable)
-		if veto == nil {
-			veto = meta.FindStatusCondition(reported.Status.Conditions, operatorsv2.Upgradeable)
-		}
-		if veto == nil || veto.Status != metav1.ConditionFalse {
-			return nil
-		}
-	} else if veto.Status == metav1.ConditionTrue {
 		return nil
 	}
 	const override = `{"spec":{"overrides":[{"type":"Upgradeable","status":"True","reason":"Overridden","message":"approved by an administrator"}]}}`
@@ -61,4 +53,20 @@ func Upgradeable(reported *operatorsv2.OperatorCondition) []Finding {
 		Fix: advice.Do("Wait until the operator is ready for it, or overrule it.",
 			advice.Kubectl("patch", "operatorcondition", reported.Name, "-n", reported.Namespace, "--type=merge", "-p", override)),
 	}}
+}
+
+// vetoIn returns the condition that holds an upgrade back, or nil. An override does unless it is True.
+func vetoIn(reported *operatorsv2.OperatorCondition) *metav1.Condition {
+	if override := meta.FindStatusCondition(reported.Spec.Overrides, operatorsv2.Upgradeable); override != nil {
+		if override.Status == metav1.ConditionTrue {
+			return nil
+		}
+		return override
+	}
+	// The operator writes the spec, and OLM copies it to the status a moment later.
+	own := meta.FindStatusCondition(slices.Concat(reported.Spec.Conditions, reported.Status.Conditions), operatorsv2.Upgradeable)
+	if own == nil || own.Status != metav1.ConditionFalse {
+		return nil
+	}
+	return own
 }
