@@ -58,8 +58,13 @@ func Decode(text []byte) (*Snapshot, error) {
 	return snapshot, nil
 }
 
-// vanishing matches a number such as 1e-30000000, which takes minutes to round as a quantity.
-var vanishing = pattern(`[":]\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}`)
+
+// These match numbers that take minutes to round as a quantity.
+var (
+	vanishing = pattern(`[":]\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}`)
+	// vast needs more digits than an int64 holds, or an exponent that can overflow. A shorter one may be a commit's hash.
+	vast = pattern(`[":]\s*[-+]?(?:[\d.]{19,}[eE]\+?0*[1-9]\d{4,}|[\d.]+[eE]\+?0*[1-9]\d{9,})\s*[",}]`)
+)
 
 // checkBounds takes valid JSON.
 func checkBounds(text []byte) error {
@@ -81,6 +86,9 @@ func checkBounds(text []byte) error {
 	}
 	if vanishing().Match(text) {
 		return errors.New("it holds a number that is too close to zero")
+	}
+	if vast().Match(text) {
+		return errors.New("it holds a number that is too large")
 	}
 	return nil
 }

@@ -41,11 +41,17 @@ var _ = Describe("A snapshot file", func() {
 		Entry("with a null extension", header+`, "olmv1": {"extensions": [null]}}`, "holds null"),
 		Entry("too deep", header+`, "new": `+strings.Repeat("[", 100)+strings.Repeat("]", 100)+"}", "more than 100 levels"),
 		Entry("with a quantity that takes minutes to round", header+`, "pods": [{"spec": {"overhead": {"cpu": "1e-300000000"}}}]}`, "too close to zero"),
+		Entry("with a vast quantity", header+`, "pods": [{"spec": {"overhead": {"cpu": "1234567890123456789e300000000"}}}]}`, "too large"),
+		Entry("with an exponent that overflows", header+`, "pods": [{"spec": {"overhead": {"cpu": 1e3994967296}}}]}`, "too large"),
 		Entry("with half a Subscription", header+`, "subscriptions": [{}]}`, "has no spec"),
 	)
 
 	It("is not too deep for brackets in a message", func() {
 		Expect(Decode([]byte(header + `, "unread": {"Pods": "\"` + strings.Repeat("[", 200) + `"}}`))).NotTo(BeNil())
+	})
+
+	It("takes no commit's hash for a number", func() {
+		Expect(Decode([]byte(header + `, "olmv1": {"catalogs": [{"metadata": {"labels": {"commit": "1e23456"}}}]}}`))).NotTo(BeNil())
 	})
 
 	It("holds no environment values, wherever they hide", func() {
