@@ -58,7 +58,6 @@ func Decode(text []byte) (*Snapshot, error) {
 	return snapshot, nil
 }
 
-
 // These match numbers that take minutes to round as a quantity.
 var (
 	vanishing = pattern(`[":]\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}`)
