@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
@@ -41,14 +41,12 @@ package it lists what is waiting.`,
 			case allNamespaces:
 				return usagef(cmd, "--all-namespaces only lists; to approve, name the namespace with -n")
 			}
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv0.PlanApprove(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv0.PlanApprove, request))
 		},
 	}
 	bindVersion(cmd.Flags(), &request.Version, "Approve only this version")
 	bindAllNamespaces(cmd.Flags(), &allNamespaces)
-	cmd.Flags().BoolVar(&noHeaders, "no-headers", false, "Leave out the table's header")
+	bindNoHeaders(cmd.Flags(), &noHeaders)
 	bindApprovalRules(cmd, &request.Rules)
 	change.bind(cmd)
 	return cmd
@@ -67,20 +65,13 @@ func listWaiting(cmd *cobra.Command, env *env, allNamespaces bool, output ui.Out
 			Columns: []ui.Column[row]{
 				{Header: "PACKAGE", Cell: func(r row) string { return r.Package }},
 				{Header: "NAMESPACE", Cell: func(r row) string { return r.Namespace }, Hidden: !allNamespaces},
-				{Header: "INSTALLED CSV", Cell: func(r row) string { return orNone(r.InstalledCSV) }},
+				{Header: "INSTALLED CSV", Cell: func(r row) string { return cmp.Or(r.InstalledCSV, ui.None) }},
 				{Header: "WAITING CSV", Cell: func(r row) string { return r.CSV }},
 				{Header: "INSTALLPLAN", Cell: func(r row) string { return r.InstallPlan }},
-				{Header: "ALSO MOVES", Cell: func(r row) string { return orNone(strings.Join(r.AlsoMoves, ",")) }},
+				{Header: "ALSO MOVES", Cell: func(r row) string { return cmp.Or(strings.Join(r.AlsoMoves, ","), ui.None) }},
 				{Header: "AGE", Cell: func(r row) string { return ui.Age(r.Created) }},
-				{Header: "STALE", Cell: func(r row) string { return orNone(r.Stale) }},
+				{Header: "STALE", Cell: func(r row) string { return cmp.Or(r.Stale, ui.None) }},
 			},
 		})
 	})
-}
-
-func orNone(cell string) string {
-	if cell == "" {
-		return "<none>"
-	}
-	return cell
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
@@ -75,9 +74,7 @@ Their operators keep running.`,
 		Args: positional("NAME"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Name, request.Yes, request.Wait = args[0], change.options.Yes, change.wait
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv0.PlanRemoveCatalog(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv0.PlanRemoveCatalog, request))
 		},
 	}
 	cmd.Flags().BoolVar(&request.IgnoreNotFound, "ignore-not-found", false, "Succeed if there is no such catalog")

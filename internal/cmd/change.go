@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
@@ -31,6 +30,12 @@ type change struct {
 
 type planner func(context.Context, *kube.Cluster) (*plan.Plan, error)
 
+func planning[R any](action func(context.Context, *kube.Cluster, R) (*plan.Plan, error), request R) planner {
+	return func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
+		return action(ctx, cluster, request)
+	}
+}
+
 func (c *change) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	bindDryRun(flags, &c.dryRun, "Print the plan and change nothing; server also submits it for validation")
@@ -41,7 +46,7 @@ func (c *change) bind(cmd *cobra.Command) {
 }
 
 func (c *change) run(cmd *cobra.Command, env *env, makePlan planner) error {
-	report := &ui.Report{Outcome: ui.Failed}
+	report := &ui.Report{}
 	err := env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) (err error) {
 		if report.Plan, err = makePlan(ctx, cluster); errors.Is(context.Cause(ctx), plan.ErrInterrupted) {
 			return fmt.Errorf("%w; nothing was changed", plan.ErrInterrupted)
@@ -58,7 +63,7 @@ func (c *change) run(cmd *cobra.Command, env *env, makePlan planner) error {
 	}
 	if c.format.IsDocument() && !c.printsManifests(report.Plan) {
 		// The error is on its way to the user, so one from printing would add nothing.
-		_ = env.ui.Document(c.format, failed(report, err))
+		_ = env.ui.Document(c.format, report.Fail(err))
 	}
 	return fmt.Errorf("%s: %w", c.failure, err)
 }
@@ -69,7 +74,7 @@ func (c *change) preview(ctx context.Context, screen *ui.UI, report *ui.Report) 
 			return err
 		}
 	}
-	if !c.format.IsDocument() && !c.format.IsName() {
+	if c.format.IsForPeople() {
 		screen.DryRun(report.Plan)
 		return nil
 	}
@@ -80,7 +85,7 @@ func (c *change) preview(ctx context.Context, screen *ui.UI, report *ui.Report) 
 
 func (c *change) execute(ctx context.Context, screen *ui.UI, report *ui.Report) error {
 	screen.Introduce(report.Plan)
-	if !c.format.IsDocument() && !c.format.IsName() {
+	if c.format.IsForPeople() {
 		return plan.Execute(ctx, report.Plan, screen, c.options)
 	}
 	if err := plan.Execute(ctx, report.Plan, ui.Recorder{UI: screen, Report: report}, c.options); err != nil {
@@ -107,15 +112,4 @@ func (c *change) print(screen *ui.UI, report *ui.Report) error {
 // printsManifests also holds for a failed dry run, whose output may be on its way into kubectl apply.
 func (c *change) printsManifests(p *plan.Plan) bool {
 	return c.declarative || (c.dryRun != dryRunNone && (p == nil || p.Manifests != nil))
-}
-
-func failed(report *ui.Report, err error) *ui.Report {
-	report.Outcome, report.Error = ui.Failed, err.Error()
-	if report.Plan == nil {
-		report.Plan = &plan.Plan{Steps: []plan.Step{}}
-	}
-	if failure, ok := errors.AsType[*check.Failure](err); ok {
-		report.Note(failure.Findings...)
-	}
-	return report
 }

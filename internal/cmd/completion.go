@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,15 +13,13 @@ import (
 )
 
 func newCompletion(env *env) *cobra.Command {
-	group := asGroup(&cobra.Command{Use: "completion", Short: "Set up completion with the Tab key"})
 	// The scripts complete the binary's own name. After "kubectl operator", kubectl's script is in charge.
 	binary := &cobra.Command{Use: complete.PluginName}
-	group.AddCommand(newCompletionInstall(env), newCompletionUninstall(env),
+	return newGroup("completion", "Set up completion with the Tab key", newCompletionInstall(env), newCompletionUninstall(env),
 		newCompletionScript("bash", "kubectl-operator.bash", binary.GenBashCompletionV2),
 		newCompletionScript("zsh", "_kubectl-operator", either(binary.GenZshCompletion, binary.GenZshCompletionNoDesc)),
 		newCompletionScript("fish", "kubectl-operator.fish", binary.GenFishCompletion),
 		newCompletionScript("powershell", "kubectl-operator.ps1", either(binary.GenPowerShellCompletionWithDesc, binary.GenPowerShellCompletion)))
-	return group
 }
 
 func newCompletionInstall(env *env) *cobra.Command {
@@ -83,16 +80,6 @@ func newCompletionUninstall(env *env) *cobra.Command {
 	}
 	cmd.Flags().Var(parsed(&dir, "dir", expandHome), "dir", "Directory of the link (default: any on PATH)")
 	return cmd
-}
-
-// expandHome does what a shell leaves undone in --flag=~/path, and in the words that it asks to have completed.
-func expandHome(path string) (string, error) {
-	rest, found := strings.CutPrefix(path, "~/")
-	if !found {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, rest), err
 }
 
 type scriptWriter func(out io.Writer, descriptions bool) error

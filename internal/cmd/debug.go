@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"time"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
@@ -20,19 +18,18 @@ import (
 // ErrFaultFound says that debug has printed a finding of error level.
 var ErrFaultFound = errors.New("found a fault")
 
-// largestSnapshot is far above that of a cluster with a thousand operators.
-const largestSnapshot = 256 << 20
-
-// debugger holds the flags of debug.
+// debugger holds the argument and the flags of debug.
 type debugger struct {
 	*env
-	request    olmv0.DebugRequest
-	rules      olmv0.Rules
-	format     ui.Format
-	where      contexts
-	save, from string
-	fix, yes   bool
-	dryRun     dryRun
+	// name is that of a package or an extension, or empty.
+	name          string
+	allNamespaces bool
+	rules         olmv0.Rules
+	format        ui.Format
+	where         contexts
+	save, from    string
+	fix, yes      bool
+	dryRun        dryRun
 }
 
 func newDebug(env *env) *cobra.Command {
@@ -58,29 +55,10 @@ The exit code is 3 if it finds an error.`,
   # Every cluster in the kubeconfig
   kubectl operator debug -A --all-contexts`,
 		Args: positional("[PACKAGE]"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			d.request.Package = argument(args, 0)
-			if err := d.checkFlags(cmd); err != nil {
-				return err
-			}
-			if d.where.given() {
-				return d.examineContexts(cmd, func(ctx context.Context, cluster *kube.Cluster) (diagnose.Diagnosis, error) {
-					snapshot, err := d.request.Take(ctx, cluster)
-					if err != nil {
-						return diagnose.Diagnosis{}, d.pointToV1(ctx, cluster, err)
-					}
-					return d.request.Examine(snapshot), nil
-				})
-			}
-			if d.from != "" {
-				return d.replay(cmd)
-			}
-			return env.onCluster(cmd, d.examine)
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return d.run(cmd, args, d.v0Examiner) },
 	}
+	d.bind(cmd)
 	flags := cmd.Flags()
-	d.bindReading(flags)
-	d.where.bind(cmd)
 	flags.BoolVar(&d.fix, "fix", false, "Carry out the repairs that lose no data, and check the result")
 	flags.BoolVarP(&d.yes, "yes", "y", false, "With --fix, consent without a prompt")
 	bindDryRun(flags, &d.dryRun, "With --fix, show the repairs and change nothing; server also submits them for validation")
@@ -88,12 +66,47 @@ The exit code is 3 if it finds an error.`,
 	return cmd
 }
 
-// bindReading binds the flags that are the same for both versions of OLM.
-func (d *debugger) bindReading(flags *pflag.FlagSet) {
-	flags.BoolVarP(&d.request.AllNamespaces, "all-namespaces", "A", false, "Examine the whole cluster")
+func newV1Debug(env *env) *cobra.Command {
+	d := &debugger{env: env, dryRun: dryRunNone}
+	cmd := &cobra.Command{
+		Use:   "debug [PACKAGE|EXTENSION]",
+		Short: "Find out why an extension is stuck",
+		Long: `Find out why an extension is stuck.
+
+It examines one extension, or with -n those that install into a namespace, or
+else all, together with their catalogs and OLM v1 itself. The root cause comes
+first, with its consequences under it. The exit code is 3 if it finds an error.`,
+		Example: `  # Why is it stuck?
+  kubectl operator olmv1 debug cert-manager
+
+  # Save the cluster's state for a support case, and read it elsewhere
+  kubectl operator olmv1 debug --save snapshot.json
+  kubectl operator olmv1 debug --from snapshot.json`,
+		Args: positional("[PACKAGE|EXTENSION]"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if d.fix {
+				return &UsageError{advice.Errorf("--fix has no repairs for OLM v1, which keeps retrying by itself").
+					Try("Leave it out. Each finding names the command that removes its cause.")}
+			}
+			return d.run(cmd, args, d.v1Examiner)
+		},
+	}
+	d.bind(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&d.fix, "fix", false, "")
+	flags.BoolVarP(&d.yes, "yes", "y", false, "")
+	flags.Lookup("fix").Hidden, flags.Lookup("yes").Hidden = true, true
+	return cmd
+}
+
+// bind adds the flags that are the same for both versions of OLM.
+func (d *debugger) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&d.allNamespaces, "all-namespaces", "A", false, "Examine the whole cluster")
 	bindFormat(flags, &d.format)
 	flags.StringVar(&d.save, "save", "", "Also write the snapshot to this `file`, without Secrets or environment values")
 	flags.StringVar(&d.from, "from", "", "Examine a saved snapshot `file` instead of a cluster; - reads standard input")
+	d.where.bind(cmd)
 }
 
 func (d *debugger) checkFlags(cmd *cobra.Command) error {
@@ -109,63 +122,60 @@ func (d *debugger) checkFlags(cmd *cobra.Command) error {
 	}
 }
 
-func (d *debugger) replay(cmd *cobra.Command) error {
-	text, err := readUpTo(cmd, d.from, largestSnapshot)
-	if err != nil {
-		return fmt.Errorf("--from: %w", err)
-	}
-	snapshot, err := diagnose.Decode(text)
-	var report diagnose.Diagnosis
-	if err == nil {
-		report, err = d.examineSaved(cmd, snapshot)
-	}
-	if err != nil {
-		return fmt.Errorf("--from %s: %w", d.from, err)
-	}
-	d.ui.Noticef("The snapshot was taken at %s.", snapshot.Taken.UTC().Format(time.RFC3339))
-	return d.conclude(report, nil)
-}
-
-// examineSaved goes by the version of OLM that the snapshot is of, whichever command was given it.
-func (d *debugger) examineSaved(cmd *cobra.Command, snapshot *diagnose.Snapshot) (report diagnose.Diagnosis, err error) {
-	if snapshot.V1 != nil {
-		if snapshot, err = d.v1Request(cmd).Narrow(snapshot); err == nil {
-			report = diagnose.Examine(snapshot)
-		}
-	} else if snapshot, err = d.request.Narrow(snapshot, givenNamespace(cmd)); err == nil {
-		report = d.request.Examine(snapshot)
-	}
-	return report, err
-}
-
-func (d *debugger) examine(ctx context.Context, cluster *kube.Cluster) error {
-	snapshot, err := d.request.Take(ctx, cluster)
-	if err != nil {
-		return d.pointToV1(ctx, cluster, err)
-	}
-	if err := d.saveSnapshot(snapshot); err != nil {
+func (d *debugger) run(cmd *cobra.Command, args []string, examinerFor func(*cobra.Command) examiner) error {
+	d.name = argument(args, 0)
+	if err := d.checkFlags(cmd); err != nil {
 		return err
 	}
-	report := d.request.Examine(snapshot)
-	if !d.fix {
-		return d.conclude(report, nil)
+	switch {
+	case d.where.given():
+		return d.examineContexts(cmd, examinerFor(cmd))
+	case d.from != "":
+		return d.replay(cmd)
+	default:
+		return d.examineCluster(cmd, examinerFor(cmd))
 	}
-	return d.repair(ctx, cluster, report)
 }
 
-func (d *debugger) saveSnapshot(snapshot *diagnose.Snapshot) error {
-	if d.save == "" {
-		return nil
-	}
-	text, err := diagnose.Encode(snapshot)
-	if err == nil {
-		err = os.WriteFile(d.save, text, 0o600)
-	}
+func (d *debugger) examineCluster(cmd *cobra.Command, examiner examiner) error {
+	return d.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
+		snapshot, err := examiner.take(ctx, cluster)
+		if err != nil {
+			return err
+		}
+		if err := d.saveSnapshot(snapshot); err != nil {
+			return err
+		}
+		if d.fix {
+			return d.repair(ctx, cluster, examiner, examiner.examine(snapshot))
+		}
+		return d.conclude(examiner.examine(snapshot), nil)
+	})
+}
+
+// examineContexts reports on several clusters. One that could not be examined outweighs a fault in another.
+func (d *debugger) examineContexts(cmd *cobra.Command, examiner examiner) error {
+	names, err := d.where.choose(cmd, d.env, "fix", "save", "from")
 	if err != nil {
-		return fmt.Errorf("--save: %w", err)
+		return err
 	}
-	d.ui.Noticef("Saved the snapshot to %s.", d.save)
-	return nil
+	var faulty atomic.Bool
+	merger := ui.MergeDiagnoses(d.ui, d.format, func(name string) *ui.UI { return d.forContext(name).ui })
+	err = askAll(cmd, d.env, names, merger, func(ctx context.Context, _ *ui.UI, cluster *kube.Cluster) (diagnose.Diagnosis, error) {
+		snapshot, err := examiner.take(ctx, cluster)
+		if err != nil {
+			return diagnose.Diagnosis{}, err
+		}
+		report := examiner.examine(snapshot)
+		if report.Faulty() {
+			faulty.Store(true)
+		}
+		return report, nil
+	})
+	if err == nil && faulty.Load() {
+		return ErrFaultFound
+	}
+	return err
 }
 
 // conclude prints the report, and lets the exit code follow it.

@@ -12,7 +12,7 @@ import (
 )
 
 // repair shows the repairs that a report offers, carries them out, and examines the result.
-func (d *debugger) repair(ctx context.Context, cluster *kube.Cluster, report diagnose.Diagnosis) error {
+func (d *debugger) repair(ctx context.Context, cluster *kube.Cluster, examiner examiner, report diagnose.Diagnosis) error {
 	repairs, err := olmv0.PlanRepairs(ctx, cluster, report, d.rules)
 	if err == nil && d.dryRun == dryRunServer {
 		err = plan.Rehearse(ctx, repairs)
@@ -33,7 +33,7 @@ func (d *debugger) repair(ctx context.Context, cluster *kube.Cluster, report dia
 
 	var reporter plan.Reporter = d.ui
 	record := &ui.Report{Plan: repairs}
-	if d.format.IsDocument() || d.format.IsName() {
+	if !d.format.IsForPeople() {
 		reporter = ui.Recorder{UI: d.ui, Report: record}
 	}
 	if err := plan.Execute(ctx, repairs, reporter, plan.Options{Yes: d.yes, Question: "Carry out these repairs?"}); err != nil {
@@ -44,5 +44,5 @@ func (d *debugger) repair(ctx context.Context, cluster *kube.Cluster, report dia
 		return fmt.Errorf("check the repairs: %w", err)
 	}
 	d.ui.Noticef("")
-	return d.conclude(d.request.Examine(after), record.Results)
+	return d.conclude(examiner.examine(after), record.Results)
 }

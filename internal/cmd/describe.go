@@ -24,6 +24,18 @@ func newDescribe(env *env) *cobra.Command {
 	return cmd
 }
 
+func newV1Describe(env *env) *cobra.Command {
+	var filter graph.Filter
+	cmd := underV1(describeIn(browsingV1(), env, func(ctx context.Context, browser *browse.Browser, pkg string) (*browse.Description, error) {
+		return browser.DescribeV1(ctx, pkg, filter)
+	}))
+	flags := cmd.Flags()
+	flags.VarP(commaList(&filter.Channels, "channels"), "channel", "C", "Channels to look in (default: all)")
+	hiddenAlias(flags, "channels", "channel")
+	flags.VarP(parsed(&filter.Range, "version", graph.ParseRange), "version", "v", "Version to describe, or a range such as 1.4.x (default: the one that OLM v1 prefers)")
+	return cmd
+}
+
 func describeIn(source *browsing, env *env, describe func(context.Context, *browse.Browser, string) (*browse.Description, error)) *cobra.Command {
 	var format ui.Format
 	var long bool
@@ -90,7 +102,7 @@ func sectionsOf(d *browse.Description, long bool) []ui.Section {
 		deprecations = append(deprecations, fmt.Sprintf("%s %s: %s", each.Subject, each.Name, each.Message))
 	}
 	sections := []ui.Section{
-		{Title: "Package", Lines: []string{fmt.Sprintf("%s %s (by %s)", cmp.Or(d.DisplayName, d.Package), d.Version, cmp.Or(d.Provider, "<unknown>"))}},
+		{Title: "Package", Lines: []string{fmt.Sprintf("%s %s (by %s)", cmp.Or(d.DisplayName, d.Package), d.Version, cmp.Or(d.Provider, ui.Unknown))}},
 		{Title: "Repository", Lines: []string{d.Repository}, Always: true},
 		{Title: "Catalog", Lines: []string{d.CatalogTitle}},
 		{Title: "Channels", Lines: channels},

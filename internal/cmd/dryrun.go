@@ -30,9 +30,9 @@ func bindDryRun(flags *pflag.FlagSet, target *dryRun, usage string) {
 	flags.VarPF(value, "dry-run", "", usage).NoOptDefVal = string(dryRunClient)
 }
 
-// JoinDryRun lets "--dry-run All" do without the equals sign that an optional
+// joinDryRun lets "--dry-run All" do without the equals sign that an optional
 // value needs. No object can be named All, so it is never an argument.
-func JoinDryRun(args []string) []string {
+func joinDryRun(args []string) []string {
 	for i := range len(args) - 1 {
 		if args[i] == "--dry-run" && args[i+1] == dryRunAll {
 			return slices.Concat(args[:i], []string{"--dry-run=" + dryRunAll}, args[i+2:])

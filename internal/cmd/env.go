@@ -36,6 +36,13 @@ func (e *env) onCluster(cmd *cobra.Command, work func(context.Context, *kube.Clu
 	return explain(ctx, cmd, cluster, work(ctx, cluster))
 }
 
+func (e *env) forContext(name string) *env {
+	connection := e.connection.ForContext(name)
+	screen := e.ui.ForContext(name, connection.Selection)
+	connection.Warnings = screen
+	return &env{ui: screen, connection: connection, timeout: e.timeout}
+}
+
 func (e *env) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if e.timeout == 0 {
 		return context.WithCancel(ctx)

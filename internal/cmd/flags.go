@@ -4,83 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
-
-// flagValue is a flag that is parsed as it is read, so that a bad value is a usage error.
-type flagValue struct {
-	kind, shown string
-	set         func(string) error
-}
-
-func (v *flagValue) Type() string          { return v.kind }
-func (v *flagValue) String() string        { return v.shown }
-func (v *flagValue) Set(text string) error { return v.set(strings.TrimSpace(text)) }
-
-// parsed is a flag that stores what parse makes of it.
-func parsed[T any](target *T, kind string, parse func(string) (T, error)) *flagValue {
-	return &flagValue{kind: kind, set: func(text string) (err error) {
-		*target, err = parse(text)
-		return err
-	}}
-}
-
-// repeated is a flag that may be given again, and collects what parse makes of each.
-func repeated[S ~[]T, T any](target *S, kind string, parse func(string) (S, error)) *flagValue {
-	return &flagValue{kind: kind, set: func(text string) error {
-		items, err := parse(text)
-		*target = append(*target, items...)
-		return err
-	}}
-}
-
-// choice is a flag that takes one of a few words, in any letter case.
-func choice[T ~string](target *T, choices ...T) *flagValue {
-	words := make([]string, len(choices))
-	for i, each := range choices {
-		words[i] = string(each)
-	}
-	return parsed(target, strings.Join(words, "|"), func(text string) (T, error) {
-		for _, each := range choices {
-			if strings.EqualFold(text, string(each)) {
-				return each, nil
-			}
-		}
-		return "", fmt.Errorf("use one of %s", strings.Join(words, ", "))
-	})
-}
-
-func trimmed(target *string) *flagValue {
-	return parsed(target, "string", func(text string) (string, error) { return text, nil })
-}
-
-// commaList is a flag that takes names with commas between them, and may be given again.
-func commaList(target *[]string, kind string) *flagValue {
-	return repeated(target, kind, func(text string) ([]string, error) {
-		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }), nil
-	})
-}
-
-func newDuration(target *time.Duration, initial time.Duration) *flagValue {
-	*target = initial
-	value := parsed(target, "duration", func(text string) (time.Duration, error) {
-		duration, err := time.ParseDuration(text)
-		if err != nil || duration < 0 {
-			return 0, errors.New("write a length of time with its unit, such as 90s or 5m")
-		}
-		return duration, nil
-	})
-	value.shown = initial.String()
-	return value
-}
 
 // bindVersion refuses an empty value, since an unset shell variable must not lift a limit.
 func bindVersion(flags *pflag.FlagSet, target *graph.Selector, usage string) {
@@ -106,13 +40,44 @@ func bindSkipPreflight(flags *pflag.FlagSet, target *check.Overrides) {
 		"Go on although these checks fail: "+checks).NoOptDefVal = "all"
 }
 
+// bindApprovalRules adds the flags of every command that approves InstallPlans.
+func bindApprovalRules(cmd *cobra.Command, rules *olmv0.Rules) {
+	cmd.Flags().Var(commaList(&rules.AlsoUpgrade, "packages"), "also-upgrade", "Other operators that may move in the same InstallPlan")
+	bindSkipPreflight(cmd.Flags(), &rules.SkipPreflight)
+}
+
+// bindLabels binds --labels, which may be given again. An empty value is kept, to remove its label.
+func bindLabels(flags *pflag.FlagSet, target *map[string]string) {
+	flags.Var(&flagValue{kind: "key=value,...", set: func(text string) error {
+		if *target == nil {
+			*target = map[string]string{}
+		}
+		for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+			key, value, hasValue := strings.Cut(pair, "=")
+			key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+			if !hasValue {
+				return fmt.Errorf("write %s=VALUE, or %[1]s= to remove the label", key)
+			}
+			if faults := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)...); len(faults) > 0 {
+				return fmt.Errorf("%q is not a label: %s", pair, faults[0])
+			}
+			(*target)[key] = value
+		}
+		return nil
+	}}, "labels", "Labels to set; an empty value removes one")
+}
+
 func bindFormat(flags *pflag.FlagSet, format *ui.Format) {
 	flags.VarP(format, "output", "o", "Output format: "+ui.Formats)
 }
 
 func bindOutput(cmd *cobra.Command, output *ui.Output) {
 	bindFormat(cmd.Flags(), &output.Format)
-	cmd.Flags().BoolVar(&output.NoHeaders, "no-headers", false, "Leave out the table's header")
+	bindNoHeaders(cmd.Flags(), &output.NoHeaders)
+}
+
+func bindNoHeaders(flags *pflag.FlagSet, target *bool) {
+	flags.BoolVar(target, "no-headers", false, "Leave out the table's header")
 }
 
 // hiddenAlias keeps an old name of a flag working.

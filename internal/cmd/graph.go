@@ -3,11 +3,10 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"errors"
-	"strings"
+	"fmt"
 
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/browse"
@@ -15,62 +14,96 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/chart"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
-const graphExamples = `  kubectl operator graph prometheus
-  kubectl operator graph prometheus --from 0.22.2 --to 0.32.0 -o json
-  kubectl operator graph prometheus -o dot | dot -Tsvg > prometheus.svg`
-
 func newGraph(env *env) *cobra.Command {
-	var source browsing
 	var request browse.GraphRequest
-	var format graphFormat
-
-	cmd := &cobra.Command{
-		Use:   "graph PACKAGE",
-		Short: "Draw a channel, and the upgrade path that OLM will take",
-		Long: `Draw a channel, and the upgrade path that OLM will take.
+	cmd := graphIn(&browsing{}, env, &request.From, &request.To, func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster, pkg string) (*chart.Chart, error) {
+		installed, err := installationOf(ctx, env.ui, cluster, pkg)
+		if err != nil {
+			return nil, err
+		}
+		request.Package, request.Installed = pkg, installed
+		return browser.Graph(ctx, request)
+	})
+	cmd.Short = "Draw a channel, and the upgrade path that OLM will take"
+	cmd.Long = cmd.Short + `.
 
 The head is on top, and each entry replaces the one below it. The path starts
 at --from, or else at the version that is installed in the namespace.
 
-  ◉ start   ● hop   ○ entry   ◌ skipped   × unreachable`,
-		Example: graphExamples,
-		Args:    positional("PACKAGE"),
+  ◉ start   ● hop   ○ entry   ◌ skipped   × unreachable`
+	cmd.Flags().VarP(trimmed(&request.Channel), "channel", "c", "Channel to draw (default: the one you follow, or the package's default)")
+	return cmd
+}
+
+func newV1Graph(env *env) *cobra.Command {
+	source := browsingV1()
+	var request browse.V1GraphRequest
+	cmd := graphIn(source, env, &request.From, &request.To, func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster, pkg string) (*chart.Chart, error) {
+		extension, err := extensionOf(ctx, env.ui, cluster, pkg)
+		if err != nil {
+			return nil, err
+		}
+		request.Package, request.Installed = pkg, olm.InstalledBundle(extension)
+		if request.Following, err = olm.FilterOf(extension); err != nil {
+			return nil, fmt.Errorf("extension %s: %w", extension.Name, err)
+		}
+		if selector, err := olm.CatalogSelectorOf(extension); err == nil && !selector.Empty() && source.v1.selector == nil && source.catalog.Name == "" {
+			browser.Library = source.v1.catalogd.In(selector)
+		}
+		return browser.GraphV1(ctx, request)
+	})
+	cmd.Short = "Draw a package's channels, and the upgrade path that OLM v1 will take"
+	cmd.Long = cmd.Short + `.
+
+OLM v1 reads the channels as one, and always takes the highest version that an
+edge leads to. What a first install gets is on top. The path starts at --from,
+or else at the version that the package's extension has.
+
+  ◉ start   ● hop   ○ entry   × unreachable`
+	cmd.Flags().VarP(commaList(&request.Channels, "channels"), "channel", "c", "Channels to draw (default: those that the extension follows, or all)")
+	hiddenAlias(cmd.Flags(), "channels", "channel")
+	return underV1(cmd)
+}
+
+// A charter charts a package. When no path leads to the target, it returns both a chart and an error.
+type charter func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster, pkg string) (*chart.Chart, error)
+
+func graphIn(source *browsing, env *env, from, to *graph.Selector, draw charter) *cobra.Command {
+	var format ui.ChartFormat
+	cmd := &cobra.Command{
+		Use: "graph PACKAGE",
+		Example: `  kubectl operator graph prometheus
+  kubectl operator graph prometheus --from 0.22.2 --to 0.32.0 -o json
+  kubectl operator graph prometheus -o dot | dot -Tsvg > prometheus.svg`,
+		Args: positional("PACKAGE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Package = args[0]
-			return source.ask(cmd, env, func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster) (err error) {
-				if cluster != nil {
-					if request.Installed, err = installationOf(ctx, env.ui, cluster, request.Package); err != nil {
-						return err
-					}
+			return source.ask(cmd, env, func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster) error {
+				drawn, err := draw(ctx, browser, cluster, args[0])
+				if drawn == nil {
+					return err
 				}
-				drawn, err := browser.Graph(ctx, request)
-				return format.show(env.ui, drawn, err)
+				return cmp.Or(env.ui.Chart(format, drawn), err)
 			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.VarP(trimmed(&request.Channel), "channel", "c", "Channel to draw (default: the one you follow, or the package's default)")
-	bindGraphFlags(flags, &request.From, &request.To, &format)
+	flags.Var(parsed(from, "version", graph.ParseSelector), "from", "Version to start at (default: the installed one)")
+	flags.Var(parsed(to, "version", graph.ParseSelector), "to", "Version to stop at (default: as far as OLM goes)")
+	flags.VarP(&format, "output", "o", "Output format: "+ui.ChartFormats)
 	source.bind(cmd, "")
 	return cmd
 }
 
-func bindGraphFlags(flags *pflag.FlagSet, from, to *graph.Selector, format *graphFormat) {
-	flags.Var(parsed(from, "version", graph.ParseSelector), "from", "Version to start at (default: the installed one)")
-	flags.Var(parsed(to, "version", graph.ParseSelector), "to", "Version to stop at (default: as far as OLM goes)")
-	flags.VarP(format, "output", "o", "Output format: "+graphFormats)
-}
-
-func noteUnseenVersion(screen *ui.UI) {
-	screen.Note(check.NotRun("you may not see which version is installed", "installed-version")...)
-}
-
-// installationOf returns what the namespace has of a package, or nil.
+// installationOf returns what the namespace has of a package, or nil if it has none or there is no cluster.
 func installationOf(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, pkg string) (*browse.Installation, error) {
+	if cluster == nil {
+		return nil, nil
+	}
 	installed, findings, err := olmv0.List(ctx, cluster, cluster.Namespace)
 	if apierrors.IsForbidden(err) || len(findings) > 0 {
 		noteUnseenVersion(screen)
@@ -84,49 +117,27 @@ func installationOf(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, p
 	return nil, err
 }
 
-const graphFormats = "dot, mermaid, wide, json, yaml, name, jsonpath=TEMPLATE and go-template=TEMPLATE"
-
-// graphFormat is the value of -o, with the diagram languages added.
-type graphFormat struct {
-	ui.Format
-	diagram string
-}
-
-func (f *graphFormat) Set(value string) error {
-	f.diagram = strings.ToLower(strings.TrimSpace(value))
-	if f.diagram == "dot" || f.diagram == "mermaid" {
-		return nil
+// extensionOf returns the extension of a package, which is blank if it has none or there is no cluster.
+func extensionOf(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, pkg string) (*ocv1.ClusterExtension, error) {
+	found := &ocv1.ClusterExtension{}
+	if cluster == nil {
+		return found, nil
 	}
-	f.diagram = ""
-	err := f.Format.Set(value)
-	if err != nil && !strings.Contains(value, "=") {
-		return errors.New("the formats are " + graphFormats)
+	extensions, err := kube.List[ocv1.ClusterExtension](ctx, cluster)
+	if apierrors.IsForbidden(err) {
+		noteUnseenVersion(screen)
+	} else if err != nil {
+		return nil, fmt.Errorf("list ClusterExtensions: %w", err)
 	}
-	return err
-}
-
-// show prints the chart, if there is one, also when the path failed.
-func (f *graphFormat) show(screen *ui.UI, drawn *chart.Chart, failure error) error {
-	if drawn == nil {
-		return failure
-	}
-	return cmp.Or(f.print(screen, drawn), failure)
-}
-
-func (f *graphFormat) print(screen *ui.UI, drawn *chart.Chart) error {
-	switch {
-	case f.diagram == "dot":
-		screen.DOT(drawn)
-	case f.diagram == "mermaid":
-		screen.Mermaid(drawn)
-	case f.IsDocument():
-		return screen.Document(f.Format, drawn)
-	case f.IsName():
-		for _, stop := range drawn.Path {
-			screen.Result(stop.Name)
+	for _, each := range extensions {
+		// Of several, at most one gets the package's CRDs.
+		if olm.SourceOf(each).PackageName == pkg && found.Status.Install == nil {
+			found = each
 		}
-	default:
-		screen.Chart(drawn, f.String() == "wide")
 	}
-	return nil
+	return found, nil
+}
+
+func noteUnseenVersion(screen *ui.UI) {
+	screen.Note(check.NotRun("you may not see which version is installed", "installed-version")...)
 }

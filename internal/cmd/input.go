@@ -5,24 +5,20 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 // readInput reads a text file, or standard input for "-". A byte order mark
 // selects the encoding, since PowerShell redirects output to UTF-16.
-func readInput(cmd *cobra.Command, path string) ([]byte, error) {
-	return readUpTo(cmd, path, kube.LargestDocument)
-}
-
-func readUpTo(cmd *cobra.Command, path string, limit int) ([]byte, error) {
+func readInput(cmd *cobra.Command, path string, limit int) ([]byte, error) {
 	source := cmd.InOrStdin()
 	if path != "-" {
 		file, err := os.Open(path)
@@ -39,28 +35,31 @@ func readUpTo(cmd *cobra.Command, path string, limit int) ([]byte, error) {
 	return text, err
 }
 
-func readConfig(cmd *cobra.Command, env *env, path string) (v1alpha1.SubscriptionConfig, error) {
+// readConfig returns what parse makes of --config-file, or the zero value if there is none or it is empty.
+func readConfig[T any](cmd *cobra.Command, env *env, path string, parse func([]byte) (T, error)) (config T, err error) {
 	if path == "" {
-		return v1alpha1.SubscriptionConfig{}, nil
+		return config, nil
 	}
-	text, err := readConfigFile(cmd, env, path)
+	text, err := readInput(cmd, path, kube.LargestDocument)
 	if err != nil {
-		return v1alpha1.SubscriptionConfig{}, err
+		return config, fmt.Errorf("--config-file: %w", err)
 	}
-	config, err := olmv0.ParseConfig(text)
-	if err != nil {
+	if len(bytes.TrimSpace(text)) == 0 {
+		env.ui.Note(check.Warnf("config", "--config-file %s is empty, so it sets nothing", path))
+		return config, nil
+	}
+	if config, err = parse(text); err != nil {
 		return config, fmt.Errorf("--config-file %s: %w", path, err)
 	}
 	return config, nil
 }
 
-func readConfigFile(cmd *cobra.Command, env *env, path string) ([]byte, error) {
-	text, err := readInput(cmd, path)
-	if err != nil {
-		return nil, fmt.Errorf("--config-file: %w", err)
+// expandHome does what a shell leaves undone in --flag=~/path, and in the words that it asks to have completed.
+func expandHome(path string) (string, error) {
+	rest, found := strings.CutPrefix(path, "~/")
+	if !found {
+		return path, nil
 	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		env.ui.Note(check.Warnf("config", "--config-file %s is empty, so it sets nothing", path))
-	}
-	return text, nil
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, rest), err
 }

@@ -1,14 +1,10 @@
 package cmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
@@ -38,16 +34,14 @@ install, and changes nothing about a finished one.`,
 			if err := exclusive(cmd, "watch", "install-mode"); err != nil {
 				return err
 			}
-			if request.Config, err = readConfig(cmd, env, configFile); err != nil {
+			if request.Config, err = readConfig(cmd, env, configFile, olmv0.ParseConfig); err != nil {
 				return err
 			}
 			if request.Wait = change.wait; !request.Wait && len(request.Operands) > 0 {
 				return usagef(cmd, "--with-operand needs a running operator, so it cannot be combined with --wait=false")
 			}
 			request.Package = args[0]
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv0.PlanInstall(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv0.PlanInstall, request))
 		},
 	}
 	flags := cmd.Flags()
@@ -67,10 +61,4 @@ install, and changes nothing about a finished one.`,
 	bindApprovalRules(cmd, &request.Rules)
 	change.bind(cmd)
 	return cmd
-}
-
-// bindApprovalRules adds the flags of every command that approves InstallPlans.
-func bindApprovalRules(cmd *cobra.Command, rules *olmv0.Rules) {
-	cmd.Flags().Var(commaList(&rules.AlsoUpgrade, "packages"), "also-upgrade", "Other operators that may move in the same InstallPlan")
-	bindSkipPreflight(cmd.Flags(), &rules.SkipPreflight)
 }

@@ -7,17 +7,17 @@ import (
 )
 
 func newOLMv0(env *env) *cobra.Command {
-	group := asGroup(&cobra.Command{Use: "olmv0", Short: "Manage operators with OLM v0, whatever " + v1Switch + " says"})
+	group := newGroup("olmv0", "Manage operators with OLM v0, whatever "+v1Switch+" says")
 	addV0Commands(group, env)
 	return group
 }
 
 func addV0Commands(parent *cobra.Command, env *env) {
-	addGroup(parent, "Change", newInstall(env), newUpgrade(env), newApprove(env), newUninstall(env), newCreate(env))
-	addGroup(parent, "Inspect", newList(env), newListOperands(env), newWait(env), newDebug(env))
-	addGroup(parent, "Browse", newListAvailable(env), newSearch(env), newDescribe(env), newGraph(env))
-	addGroup(parent, "Catalogs", newCatalog(env))
-	addGroup(parent, "In kubectl's words", newGet(env), newDelete(env))
+	addHeading(parent, "Change", newInstall(env), newUpgrade(env), newApprove(env), newUninstall(env), newCreate(env))
+	addHeading(parent, "Inspect", newList(env), newListOperands(env), newWait(env), newDebug(env))
+	addHeading(parent, "Browse", newListAvailable(env), newSearch(env), newDescribe(env), newGraph(env))
+	addHeading(parent, "Catalogs", newCatalog(env))
+	addHeading(parent, "In kubectl's words", newGet(env), newDelete(env))
 }
 
 // addV0Signposts makes the verbs that only OLM v0 has say where they have gone.

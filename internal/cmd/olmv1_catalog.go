@@ -1,19 +1,13 @@
 package cmd
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 func newV1CreateCatalog(env *env) *cobra.Command {
@@ -46,9 +40,7 @@ every extension that selects it.`,
 			if request.Image == "" {
 				return usagef(cmd, "IMAGE is missing")
 			}
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv1.PlanCreateCatalog(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv1.PlanCreateCatalog, request))
 		},
 	}
 	bindCatalogSettings(cmd.Flags(), &request)
@@ -75,9 +67,7 @@ If a new image does not load, the change is taken back.`,
 		Args: positional("NAME"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Name, request.Wait, request.ResetOmitted = args[0], change.wait, !ignoreUnset
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv1.PlanUpdateCatalog(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv1.PlanUpdateCatalog, request))
 		},
 	}
 	bindCatalogSettings(cmd.Flags(), &request)
@@ -106,9 +96,7 @@ A warning names the extensions that it serves. Their operators keep running.`,
 			if all == (request.Name != "") {
 				return usagef(cmd, "give either a NAME or --all")
 			}
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv1.PlanDeleteCatalogs(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv1.PlanDeleteCatalogs, request))
 		},
 	}
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "Delete every catalog")
@@ -147,25 +135,4 @@ func parsePollMinutes(text string) (*int, error) {
 		return nil, errors.New("write a whole number of minutes, such as 30, or 0 for never")
 	}
 	return new(max(int(minutes), 0)), nil
-}
-
-// bindLabels binds --labels, which may be given again. An empty value is kept, to remove its label.
-func bindLabels(flags *pflag.FlagSet, target *map[string]string) {
-	flags.Var(&flagValue{kind: "key=value,...", set: func(text string) error {
-		if *target == nil {
-			*target = map[string]string{}
-		}
-		for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
-			key, value, hasValue := strings.Cut(pair, "=")
-			key, value = strings.TrimSpace(key), strings.TrimSpace(value)
-			if !hasValue {
-				return fmt.Errorf("write %s=VALUE, or %[1]s= to remove the label", key)
-			}
-			if faults := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)...); len(faults) > 0 {
-				return fmt.Errorf("%q is not a label: %s", pair, faults[0])
-			}
-			(*target)[key] = value
-		}
-		return nil
-	}}, "labels", "Labels to set; an empty value removes one")
 }

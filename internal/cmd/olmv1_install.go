@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 func newV1Install(env *env) *cobra.Command {
@@ -67,9 +63,7 @@ func bindV1Install(cmd *cobra.Command, env *env, change *change, request *olmv1.
 			return err
 		}
 		request.Wait = change.wait
-		return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-			return olmv1.PlanInstall(ctx, cluster, *request)
-		})
+		return change.run(cmd, env, planning(olmv1.PlanInstall, *request))
 	}
 	flags.bind(cmd)
 	cmd.Flags().VarP(trimmed(&request.ServiceAccount), "service-account", "s", "Account in whose name OLM installs (default: a generated one, where OLM needs any)")

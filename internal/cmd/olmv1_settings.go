@@ -1,9 +1,6 @@
 package cmd
 
 import (
-	"bytes"
-	"fmt"
-
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	"github.com/spf13/cobra"
 
@@ -52,17 +49,11 @@ func (f *extensionFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.configFile, "config-file", "", "YAML or JSON `file` with the extension's inline config; - reads standard input")
 }
 
-func (f *extensionFlags) read(cmd *cobra.Command, env *env) (olmv1.Settings, error) {
-	settings := f.settings
-	if err := exclusive(cmd, "catalog", "catalog-selector"); err != nil || f.configFile == "" {
+func (f *extensionFlags) read(cmd *cobra.Command, env *env) (settings olmv1.Settings, err error) {
+	if err := exclusive(cmd, "catalog", "catalog-selector"); err != nil {
 		return settings, err
 	}
-	text, err := readConfigFile(cmd, env, f.configFile)
-	if err != nil || len(bytes.TrimSpace(text)) == 0 {
-		return settings, err
-	}
-	if settings.Config, err = olmv1.ParseConfig(text); err != nil {
-		return settings, fmt.Errorf("--config-file %s: %w", f.configFile, err)
-	}
-	return settings, nil
+	settings = f.settings
+	settings.Config, err = readConfig(cmd, env, f.configFile, olmv1.ParseConfig)
+	return settings, err
 }

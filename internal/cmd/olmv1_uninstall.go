@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 const v1RemovalHelp = `
@@ -49,9 +45,7 @@ func bindV1Removal(env *env, request *olmv1.UninstallRequest, change *change, cm
 		if request.Name, request.Wait = argument(args, 0), change.wait; request.All == (request.Name != "") {
 			return usagef(cmd, "give one NAME, or --all")
 		}
-		return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-			return olmv1.PlanUninstall(ctx, cluster, *request)
-		})
+		return change.run(cmd, env, planning(olmv1.PlanUninstall, *request))
 	}
 	cmd.Flags().BoolVar(&request.KeepCRDs, "keep-crds", false, "Keep the CRDs and their objects for a later install")
 	cmd.Flags().BoolVar(&request.IgnoreNotFound, "ignore-not-found", false, "Succeed if it is not installed")

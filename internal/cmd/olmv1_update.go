@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 func newV1Upgrade(env *env) *cobra.Command {
@@ -48,9 +44,7 @@ func bindV1Update(env *env, request olmv1.UpdateRequest, change *change, cmd *co
 			return usagef(cmd, `--version is empty; write "latest" to set no limit`)
 		}
 		request.Name, request.Reset, request.Yes, request.Wait = args[0], !keepUnset, change.options.Yes, change.wait
-		return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-			return olmv1.PlanUpdate(ctx, cluster, request)
-		})
+		return change.run(cmd, env, planning(olmv1.PlanUpdate, request))
 	}
 	flags.bind(cmd)
 	if !request.Upgrade {

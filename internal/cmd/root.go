@@ -47,15 +47,7 @@ func NewRoot(screen *ui.UI) *cobra.Command {
 	} else {
 		addV0Commands(root, env)
 	}
-	addGroup(root, "One version of OLM", newOLMv0(env), newOLMv1(env))
+	addHeading(root, "One version of OLM", newOLMv0(env), newOLMv1(env))
 	root.AddCommand(newCompletion(env), newVersion(env))
 	return root
-}
-
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-	for _, command := range commands {
-		command.GroupID = title
-		root.AddCommand(command)
-	}
 }

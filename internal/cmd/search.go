@@ -13,6 +13,13 @@ import (
 
 func newSearch(env *env) *cobra.Command { return searchIn(&browsing{}, env) }
 
+func newV1Search(env *env) *cobra.Command {
+	cmd := underV1(searchIn(browsingV1(), env))
+	cmd.Long += "\nTo look for the word \"catalog\" itself, put -- before it."
+	cmd.AddCommand(newV1SearchCatalog(env))
+	return cmd
+}
+
 func searchIn(source *browsing, env *env) *cobra.Command {
 	type row = browse.Match
 	var output ui.Output

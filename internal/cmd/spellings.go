@@ -9,26 +9,21 @@ import (
 // The verbs of kubectl are second names for the plugin's own commands.
 
 func newGet(env *env) *cobra.Command {
-	get := asGroup(&cobra.Command{Use: "get", Short: "List operators, packages, operands or catalogs"})
-	get.AddCommand(
+	return newGroup("get", "List operators, packages, operands or catalogs",
 		respell(newList(env), "list", "get operators", "operator"),
 		respell(newListAvailable(env), "list-available", "get packages", "package"),
 		respell(newListOperands(env), "list-operands", "get operands", "operand"),
 		respell(newCatalogList(env), "catalog list", "get catalogs", "catalog"),
 	)
-	return get
 }
 
 func newCreate(env *env) *cobra.Command {
-	create := asGroup(&cobra.Command{Use: "create", Short: "Create an operator's custom resource, or a catalog"})
-	create.AddCommand(newCreateOperand(env), respell(newCatalogAdd(env), "catalog add", "create catalog", "catalogs"))
-	return create
+	return newGroup("create", "Create an operator's custom resource, or a catalog",
+		newCreateOperand(env), respell(newCatalogAdd(env), "catalog add", "create catalog", "catalogs"))
 }
 
 func newDelete(env *env) *cobra.Command {
-	group := asGroup(&cobra.Command{Use: "delete", Short: "Delete a catalog"})
-	group.AddCommand(respell(newCatalogRemove(env), "catalog remove", "delete catalog", "catalogs"))
-	return group
+	return newGroup("delete", "Delete a catalog", respell(newCatalogRemove(env), "catalog remove", "delete catalog", "catalogs"))
 }
 
 // respell renames a command, in its examples too, and lets it answer to the other number of its noun.

@@ -24,7 +24,7 @@ func Arguments(argv []string) (args []string, completing bool) {
 		}
 		args = append([]string{cobra.ShellCompRequestCmd}, args...)
 	}
-	return JoinDryRun(args), len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd)
+	return joinDryRun(args), len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd)
 }
 
 // tab answers one press of the Tab key.

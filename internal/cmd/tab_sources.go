@@ -160,13 +160,3 @@ func flagSource(cmd *cobra.Command, flag *pflag.Flag) (source complete.Source, d
 		return source, false
 	}
 }
-
-// pathOf returns a command's words without those that choose the version of OLM, and that choice.
-func pathOf(cmd *cobra.Command) (path string, isV1 bool) {
-	path = strings.TrimPrefix(cmd.CommandPath(), cmd.Root().CommandPath()+" ")
-	if rest, found := strings.CutPrefix(path, "olmv0 "); found {
-		return rest, false
-	}
-	path, isV1 = strings.CutPrefix(path, "olmv1 ")
-	return path, isV1 || prefersV1()
-}

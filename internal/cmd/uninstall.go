@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 func newUninstall(env *env) *cobra.Command {
@@ -36,9 +32,7 @@ What another installation uses is never deleted.`,
 			request.Package, request.Wait = args[0], change.wait
 			request.DeleteOperator = request.DeleteOperator || deleteAll
 			request.DeleteGroups = request.DeleteGroups || deleteAll
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv0.PlanUninstall(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv0.PlanUninstall, request))
 		},
 	}
 	flags := cmd.Flags()

@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 func newUpgrade(env *env) *cobra.Command {
@@ -36,9 +32,7 @@ func newUpgrade(env *env) *cobra.Command {
 			case cmd.Flags().Changed("steps") && request.Steps < 1:
 				return usagef(cmd, "--steps must be 1 or more")
 			}
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv0.PlanUpgrade(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv0.PlanUpgrade, request))
 		},
 	}
 	flags := cmd.Flags()

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,16 +9,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/chart"
 )
-
-// Chart draws a channel with its head on top. Unless whole is set, it folds the uneventful stretches of a long one.
-func (u *UI) Chart(c *chart.Chart, whole bool) {
-	u.write(u.out, drawChart(c, whole, u.resultColour(), widthOf(u.out)))
-}
-
-// resultColour is the palette for standard output, which may be piped while standard error is not.
-func (u *UI) resultColour() palette {
-	return palette(isTerminal(u.out) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "")
-}
 
 // drawing is a chart being drawn in two lanes: OLM's path on the left, and the chain of replaces beside it.
 type drawing struct {
@@ -31,6 +20,7 @@ type drawing struct {
 	versionWidth          int
 }
 
+// drawChart puts the head on top. Unless whole is set, it folds the uneventful stretches of a long channel.
 func drawChart(c *chart.Chart, whole bool, colour palette, width int) string {
 	d := drawing{Chart: c, colour: colour, width: width, top: slices.IndexFunc(c.Nodes, chart.Node.OnPath), bottom: -1, chainEnd: -1}
 	for i, node := range c.Nodes {
@@ -43,7 +33,7 @@ func drawChart(c *chart.Chart, whole bool, colour palette, width int) string {
 		d.versionWidth = max(d.versionWidth, len(node.Version.String()))
 	}
 	var text strings.Builder
-	text.WriteString(colour.bold(Line(c.Title()+", in catalog "+c.Catalog)) + "\n\n")
+	text.WriteString(colour.bold(safeLine(c.Title()+", in catalog "+c.Catalog)) + "\n\n")
 	folded := false
 	for _, each := range stretchesOf(c, whole) {
 		if each.folded {
@@ -55,7 +45,7 @@ func drawChart(c *chart.Chart, whole bool, colour palette, width int) string {
 			text.WriteString(d.row(i))
 		}
 	}
-	footer := []string{DescribePath(c.From, c.Path), advice.List("Other channels", c.OtherChannels)}
+	footer := []string{describePath(c.From, c.Path), advice.List("Other channels", c.OtherChannels)}
 	if folded {
 		footer = append(footer, fmt.Sprintf("-o wide shows all %d entries.", len(c.Nodes)))
 	}
@@ -63,7 +53,7 @@ func drawChart(c *chart.Chart, whole bool, colour palette, width int) string {
 		text.WriteString("\n")
 	}
 	for _, line := range footer {
-		text.WriteString(wrap(Line(line), width, "", "  "))
+		text.WriteString(wrap(safeLine(line), width, "  "))
 	}
 	return text.String()
 }
@@ -93,7 +83,7 @@ func (d drawing) row(i int) string {
 	}
 	marked := strings.Join(marks, ", ")
 	// Seven columns of lanes come before the version, and the notes give way to the marks.
-	notes := clip(Line(d.notes(node)), max(d.width-d.versionWidth-utf8.RuneCountInString(marked)-12, 20))
+	notes := clip(safeLine(d.notes(node)), max(d.width-d.versionWidth-utf8.RuneCountInString(marked)-12, 20))
 	if node.Deprecation != "" || node.Barred {
 		paint = d.colour.yellow
 	}
@@ -174,8 +164,8 @@ func (d drawing) fold(s stretch) string {
 	return lane + d.colour.faint("┊   "+s.summary(d.Nodes)) + "\n"
 }
 
-// DescribePath says where a path leads, or returns "" if it has no start or is unknown.
-func DescribePath(from *chart.Stop, path []chart.Stop) string {
+// describePath says where a path leads, or returns "" if it has no start or is unknown.
+func describePath(from *chart.Stop, path []chart.Stop) string {
 	switch {
 	case from == nil || path == nil:
 		return ""

@@ -16,8 +16,8 @@ const (
 	faintColour   = "#8c959f"
 )
 
-// DOT prints a chart for Graphviz. Nodes get numbers, so that a catalog's text is only ever a label.
-func (u *UI) DOT(c *chart.Chart) {
+// toDOT writes a chart for Graphviz. Nodes get numbers, so that a catalog's text is only ever a label.
+func toDOT(c *chart.Chart) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "digraph channel {\n  label=%s;\n  labelloc=t;\n  rankdir=BT;\n  node [shape=box, style=rounded];\n", dotString(c.Title()))
 	for i, node := range c.Nodes {
@@ -37,11 +37,10 @@ func (u *UI) DOT(c *chart.Chart) {
 		}
 		text.WriteString("];\n")
 	}
-	u.write(u.out, text.String()+"}\n")
+	return text.String() + "}\n"
 }
 
-// Mermaid prints a chart as a Mermaid flowchart.
-func (u *UI) Mermaid(c *chart.Chart) {
+func toMermaid(c *chart.Chart) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "flowchart BT\n  subgraph channel [%s]\n    direction BT\n", mermaidString(c.Title()))
 	for i, node := range c.Nodes {
@@ -65,7 +64,7 @@ func (u *UI) Mermaid(c *chart.Chart) {
 			fmt.Fprintf(&text, "  style n%d stroke:%s,stroke-width:3px\n", i, colour)
 		}
 	}
-	u.write(u.out, text.String())
+	return text.String()
 }
 
 func labelOf(node chart.Node) []string {
@@ -97,7 +96,7 @@ func dotString(lines ...string) string {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		escaped[i] = escape.Replace(Line(line))
+		escaped[i] = escape.Replace(safeLine(line))
 	}
 	return `"` + strings.Join(escaped, `\n`) + `"`
 }
@@ -106,7 +105,7 @@ func dotString(lines ...string) string {
 func mermaidString(lines ...string) string {
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		for _, r := range Line(line) {
+		for _, r := range safeLine(line) {
 			if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,+-", r) {
 				escaped[i] += string(r)
 			} else {

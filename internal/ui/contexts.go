@@ -61,7 +61,7 @@ type Merger[T any] interface {
 func MergeListings[T any](u *UI, output Output, contexts []string) Merger[Listing[T]] {
 	merged := &listings[T]{ui: u, output: output}
 	for _, name := range contexts {
-		merged.grid.widen([]string{Line(name)})
+		merged.grid.widen([]string{safeLine(name)})
 	}
 	return merged
 }
@@ -86,7 +86,7 @@ func (l *listings[T]) Show(parts []Part[Listing[T]]) {
 				if !l.begun && !l.output.NoHeaders {
 					rows = append(rows, append([]string{"CONTEXT"}, part.Value.header(l.output)...))
 				}
-				rows = append(rows, append([]string{Line(part.Context)}, part.Value.row(l.output, item)...))
+				rows = append(rows, append([]string{safeLine(part.Context)}, part.Value.row(l.output, item)...))
 			}
 			l.begun = true
 		}
@@ -134,7 +134,7 @@ func (d *diagnoses) Show(parts []Part[diagnose.Diagnosis]) {
 				d.ui.Result(part.Context + " " + string(finding.Code))
 			}
 		default:
-			d.ui.write(d.ui.out, d.gap+d.ui.penFor(d.ui.out).colour.bold("== Context "+Line(part.Context)+" ==")+"\n")
+			d.ui.write(d.ui.out, d.gap+d.ui.penFor(d.ui.out).colour.bold("== Context "+safeLine(part.Context)+" ==")+"\n")
 			// Only a document can fail to print.
 			_ = d.screenFor(part.Context).Diagnosis(d.format, part.Value, nil)
 			d.gap = "\n"

@@ -5,15 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 // Diagnosis prints a report as the result. Repairs are the result lines of a --fix that came before it.
@@ -30,10 +27,10 @@ func (u *UI) Diagnosis(format Format, report diagnose.Diagnosis, repairs []strin
 	}
 	p := u.penFor(u.out)
 	// Across a cluster, whole chains of healthy operators would bury the rest.
-	brief := report.Namespace == "" && len(report.Chains) > 1 && format.name != "wide"
+	brief := report.Namespace == "" && len(report.Chains) > 1 && !format.isWide()
 	paragraphs := p.chains(report.Chains, brief)
 	for _, finding := range findings {
-		paragraphs = append(paragraphs, p.headline(finding)+"  "+p.colour.faint("--> "+Line(finding.Object.String()))+"\n"+p.body(finding))
+		paragraphs = append(paragraphs, p.headline(finding)+"  "+p.colour.faint("--> "+safeLine(finding.Object.String()))+"\n"+p.body(finding))
 	}
 	if len(skipped) > 0 {
 		paragraphs = append(paragraphs, p.skipped(skipped))
@@ -42,25 +39,15 @@ func (u *UI) Diagnosis(format Format, report diagnose.Diagnosis, repairs []strin
 	return nil
 }
 
-// Propose shows what is wrong and every step of its repair, before the user is asked.
-func (u *UI) Propose(p *plan.Plan) {
-	for _, finding := range p.Findings {
-		finding.Fix = advice.Fix{}
-		u.Note(finding)
-	}
-	u.Noticef("")
-	u.writePlan(u.errOut, p, u.colour, func(plan.Step) bool { return true })
-}
-
 func (p pen) chains(chains []diagnose.Chain, brief bool) []string {
 	var healthy strings.Builder
 	var paragraphs []string
 	for _, chain := range chains {
-		title := p.colour.bold(Line(chain.Package))
+		title := p.colour.bold(safeLine(chain.Package))
 		if chain.Extension != "" && chain.Extension != chain.Package {
-			title += " as extension " + Line(chain.Extension)
+			title += " as extension " + safeLine(chain.Extension)
 		}
-		title += " in namespace " + Line(chain.Namespace) + "\n"
+		title += " in namespace " + safeLine(chain.Namespace) + "\n"
 		if brief && chain.Sound {
 			healthy.WriteString(p.mark(diagnose.Healthy) + " " + title)
 		} else {
@@ -74,8 +61,7 @@ func (p pen) chains(chains []diagnose.Chain, brief bool) []string {
 }
 
 func (p pen) links(chain diagnose.Chain) string {
-	var table strings.Builder
-	writer := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	for _, link := range chain.Links {
 		kind, name := link.Object.Kind, link.Object.Name
 		if kind == v1alpha1.ClusterServiceVersionKind {
@@ -84,12 +70,11 @@ func (p pen) links(chain diagnose.Chain) string {
 		if link.Object.Namespace != "" && link.Object.Namespace != chain.Namespace {
 			name = link.Object.Namespace + "/" + name
 		}
-		fmt.Fprintf(writer, "%s\t%s\t%s\n", Line(kind), Line(cmp.Or(name, "-")), Line(link.State))
+		rows = append(rows, []string{safeLine(kind), safeLine(cmp.Or(name, "-")), safeLine(link.State)})
 	}
-	_ = writer.Flush()
 	// The marks come last, since their colours would upset the columns.
 	var text strings.Builder
-	for i, row := range slices.Collect(strings.Lines(table.String())) {
+	for i, row := range slices.Collect(strings.Lines(align(rows))) {
 		text.WriteString("  " + p.mark(chain.Links[i].Health) + " " + row)
 	}
 	return text.String()
@@ -119,47 +104,11 @@ func (p pen) verdict(report diagnose.Diagnosis, skipped int) string {
 	}
 	place := "the cluster"
 	if report.Namespace != "" {
-		place = "namespace " + Line(report.Namespace)
+		place = "namespace " + safeLine(report.Namespace)
 	}
 	verdict += fmt.Sprintf(" (%s examined in %s", advice.Count(len(report.Chains), "operator"), place)
 	if skipped > 0 {
 		verdict += ", " + advice.Count(skipped, "rule") + " skipped"
 	}
 	return verdict + ")\n"
-}
-
-// findingDocument has every key even when it is empty, so that scripts need no guards.
-type findingDocument struct {
-	Code     check.Code     `json:"code"`
-	Severity check.Severity `json:"severity"`
-	Object   kube.Ref       `json:"object"`
-	Summary  string         `json:"summary"`
-	Evidence []string       `json:"evidence"`
-	Fix      struct {
-		Text     string   `json:"text"`
-		Commands []string `json:"commands"`
-	} `json:"fix"`
-	Consequences []findingDocument `json:"consequences"`
-}
-
-type reportDocument struct {
-	Findings  []findingDocument `json:"findings"`
-	Operators []diagnose.Chain  `json:"operators"`
-	Repairs   []string          `json:"repairs,omitempty"`
-}
-
-func diagnosisDocument(report diagnose.Diagnosis, repairs []string) reportDocument {
-	return reportDocument{Findings: findingDocuments(report.Plain()), Operators: append([]diagnose.Chain{}, report.Chains...), Repairs: repairs}
-}
-
-func findingDocuments(findings []check.Finding) []findingDocument {
-	documents := make([]findingDocument, len(findings))
-	for i, finding := range findings {
-		documents[i] = findingDocument{
-			Code: finding.Code, Severity: finding.Severity, Object: finding.Object, Summary: finding.Summary,
-			Evidence: append([]string{}, finding.Evidence...), Consequences: findingDocuments(finding.Consequences),
-		}
-		documents[i].Fix.Text, documents[i].Fix.Commands = finding.Fix.Text, append([]string{}, finding.Fix.Commands...)
-	}
-	return documents
 }

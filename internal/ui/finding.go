@@ -26,7 +26,7 @@ func (u *UI) Note(findings ...check.Finding) {
 // Error shows what failed, why, and how to go on.
 func (u *UI) Error(err error) {
 	headline, rest, _ := strings.Cut(strings.TrimSpace(err.Error()), "\n")
-	text := u.colour.red("error:") + " " + Line(headline) + "\n"
+	text := u.colour.red("error:") + " " + safeLine(headline) + "\n"
 	if rest != "" {
 		text += indent("  ", rest)
 	}
@@ -77,10 +77,10 @@ func (p pen) headline(finding check.Finding) string {
 		check.Info:    p.colour.cyan("note"),
 		check.Skipped: p.colour.yellow("skipped"),
 	}[finding.Severity]
-	return label + p.code(finding.Code) + ": " + Line(finding.Summary) + "\n"
+	return label + p.code(finding.Code) + ": " + safeLine(finding.Summary) + "\n"
 }
 
-func (p pen) code(code check.Code) string { return p.colour.faint("[" + Line(string(code)) + "]") }
+func (p pen) code(code check.Code) string { return p.colour.faint("[" + safeLine(string(code)) + "]") }
 
 // body shows each piece of evidence once, since a cause and its consequences often share it.
 func (p pen) body(finding check.Finding) string {
@@ -90,7 +90,7 @@ func (p pen) body(finding check.Finding) string {
 	}
 	shown := slices.Clone(finding.Evidence)
 	for _, consequence := range finding.Consequences {
-		text.WriteString("  " + p.colour.faint("so") + p.code(consequence.Code) + ": " + Line(consequence.Summary) + "\n")
+		text.WriteString("  " + p.colour.faint("so") + p.code(consequence.Code) + ": " + safeLine(consequence.Summary) + "\n")
 		if len(consequence.Evidence) == 0 {
 			continue
 		}
@@ -106,10 +106,10 @@ func (p pen) body(finding check.Finding) string {
 func (p pen) fix(margin string, fix advice.Fix) string {
 	var text strings.Builder
 	if fix.Text != "" {
-		text.WriteString(margin + p.colour.cyan("hint:") + " " + Line(fix.Text) + "\n")
+		text.WriteString(margin + p.colour.cyan("hint:") + " " + safeLine(fix.Text) + "\n")
 	}
 	for _, command := range fix.Commands {
-		text.WriteString(margin + "    " + p.colour.bold(Line(strings.TrimSpace(command+" "+p.clusterFlags))) + "\n")
+		text.WriteString(margin + "    " + p.colour.bold(safeLine(strings.TrimSpace(command+" "+p.clusterFlags))) + "\n")
 	}
 	return text.String()
 }

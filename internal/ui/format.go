@@ -71,6 +71,11 @@ func (f *Format) IsDocument() bool { return f.name == "json" || f.name == "yaml"
 // IsName reports whether the format prints only names.
 func (f *Format) IsName() bool { return f.name == "name" }
 
+// IsForPeople reports whether the format prints neither a document nor names.
+func (f *Format) IsForPeople() bool { return !f.IsDocument() && !f.IsName() }
+
+func (f *Format) isWide() bool { return f.name == "wide" }
+
 // Document prints a value that marshals to a JSON object, in a format for which IsDocument holds.
 func (u *UI) Document(format Format, document any) error {
 	text, err := format.render(document)
@@ -105,7 +110,7 @@ func (f *Format) render(document any) (string, error) {
 		}
 		var printed strings.Builder
 		err := f.template.PrintObj(&object, &printed)
-		return Text(printed.String()), err
+		return safeText(printed.String()), err
 	case f.name == "yaml":
 		return toYAML(encoded.String())
 	default:

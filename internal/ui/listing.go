@@ -1,11 +1,15 @@
 package ui
 
 import (
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/duration"
+)
+
+// What a cell shows in place of a value.
+const (
+	None    = "<none>"
+	Unknown = "<unknown>"
 )
 
 // Output holds the flags of a command that lists things.
@@ -65,7 +69,7 @@ func (l Listing[T]) table(output Output) string {
 	for _, item := range l.Items {
 		rows = append(rows, l.row(output, item))
 	}
-	return new(grid).render(rows)
+	return align(rows)
 }
 
 func (l Listing[T]) header(output Output) []string {
@@ -79,44 +83,17 @@ func (l Listing[T]) row(output Output, item T) []string {
 func (l Listing[T]) cells(output Output, cell func(Column[T]) string) []string {
 	var cells []string
 	for _, column := range l.Columns {
-		if !column.Hidden && (!column.Wide || output.Format.name == "wide") {
-			cells = append(cells, Line(cell(column)))
+		if !column.Hidden && (!column.Wide || output.Format.isWide()) {
+			cells = append(cells, safeLine(cell(column)))
 		}
 	}
 	return cells
 }
 
-// A grid lines up rows. It remembers its widths, so that rows that come later fit under the first.
-type grid struct{ widths []int }
-
-func (g *grid) widen(row []string) {
-	for i, cell := range row {
-		if i == len(g.widths) {
-			g.widths = append(g.widths, 1)
-		}
-		g.widths[i] = max(g.widths[i], utf8.RuneCountInString(cell))
-	}
-}
-
-func (g *grid) render(rows [][]string) string {
-	for _, row := range rows {
-		g.widen(row)
-	}
-	var text strings.Builder
-	for _, row := range rows {
-		last := len(row) - 1
-		for i, cell := range row[:last] {
-			text.WriteString(cell + strings.Repeat(" ", g.widths[i]+2-utf8.RuneCountInString(cell)))
-		}
-		text.WriteString(row[last] + "\n")
-	}
-	return text.String()
-}
-
 // Age says how long ago something was created, as kubectl does.
 func Age(created time.Time) string {
 	if created.IsZero() {
-		return "<unknown>"
+		return Unknown
 	}
 	return duration.HumanDuration(time.Since(created))
 }

@@ -18,7 +18,7 @@ func renderMarkdown(source string, width int, colour palette) string {
 	if strings.TrimSpace(source) == "" {
 		return ""
 	}
-	m := markdown{source: []byte(Text(source)), colour: colour}
+	m := markdown{source: []byte(safeText(source)), colour: colour}
 	document := parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
 		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
@@ -45,7 +45,7 @@ func (m markdown) blocks(parent ast.Node, width int, gap string) string {
 func (m markdown) block(node ast.Node, width int) string {
 	switch node := node.(type) {
 	case *ast.Heading:
-		title := OneLine(m.inlines(node))
+		title := oneLine(m.inlines(node))
 		if m.colour {
 			return m.colour.bold(title) + "\n"
 		}
@@ -57,13 +57,13 @@ func (m markdown) block(node ast.Node, width int) string {
 	case *ast.List:
 		return m.list(node, width)
 	case *ast.HTMLBlock:
-		return wrap(OneLine(withoutTags(node.Lines().Value(m.source))), width, "", "")
+		return wrap(oneLine(withoutTags(node.Lines().Value(m.source))), width, "")
 	case *ast.Paragraph, *ast.TextBlock:
 		if raw := node.Lines().Value(m.source); bytes.HasPrefix(raw, []byte("|")) || bytes.Contains(raw, []byte("--|")) || bytes.Contains(raw, []byte("-- |")) {
 			return hang(string(raw), "", "")
 		}
 		// Entities can spell control characters, so the text is cleaned once more.
-		return wrap(Text(strings.TrimSpace(m.inlines(node))), width, "", "")
+		return wrap(safeText(strings.TrimSpace(m.inlines(node))), width, "")
 	default:
 		return ""
 	}
@@ -149,15 +149,4 @@ func withoutTags(source []byte) string {
 		}
 	}
 	return words.String()
-}
-
-// hang puts one prefix before the first line, and another before the rest.
-func hang(block, first, rest string) string {
-	var hung strings.Builder
-	prefix := first
-	for line := range strings.Lines(block) {
-		hung.WriteString(strings.TrimRight(prefix+line, " \n") + "\n")
-		prefix = rest
-	}
-	return hung.String()
 }

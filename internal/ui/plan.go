@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
@@ -33,7 +33,7 @@ func (u *UI) DryRun(p *plan.Plan) {
 
 func (u *UI) writePlan(stream io.Writer, p *plan.Plan, colour palette, shows func(plan.Step) bool) {
 	var text strings.Builder
-	text.WriteString(colour.bold(Line(p.Summary)) + "\n")
+	text.WriteString(colour.bold(safeLine(p.Summary)) + "\n")
 	for _, route := range p.Routes {
 		if len(route.Hops) > 0 {
 			text.WriteString(indent("  ", fmt.Sprintf("%s: %s", route.Package, route)))
@@ -53,44 +53,6 @@ func (u *UI) writePlan(stream io.Writer, p *plan.Plan, colour palette, shows fun
 	u.write(stream, text.String())
 }
 
-// Outcome is how a changing command ended.
-type Outcome string
-
-// The outcomes.
-const (
-	Planned   Outcome = "planned"
-	Succeeded Outcome = "succeeded"
-	Failed    Outcome = "failed"
-)
-
-// Report is the document that a changing command prints with -o.
-type Report struct {
-	Outcome Outcome `json:"outcome"`
-	Error   string  `json:"error,omitempty"`
-	*plan.Plan
-	// Results are the lines that would have gone to standard output.
-	Results []string `json:"results,omitempty"`
-}
-
-// Recorder is a plan.Reporter that keeps standard output free for a Report.
-type Recorder struct {
-	*UI
-	Report *Report
-}
-
-// Result adds a line to the report.
-func (r Recorder) Result(line string) { r.Report.Results = append(r.Report.Results, line) }
-
-// Note shows findings, and adds those that are new to the report.
-func (r Recorder) Note(findings ...check.Finding) {
-	r.UI.Note(findings...)
-	for _, finding := range findings {
-		if !slices.ContainsFunc(r.Report.Findings, func(f check.Finding) bool { return f.Code == finding.Code && f.Summary == finding.Summary }) {
-			r.Report.Note(finding)
-		}
-	}
-}
-
 // StepObjects prints kind/name for each object that a plan writes.
 func (u *UI) StepObjects(p *plan.Plan) {
 	var names []string
@@ -101,4 +63,14 @@ func (u *UI) StepObjects(p *plan.Plan) {
 			u.Result(name)
 		}
 	}
+}
+
+// Propose shows what is wrong and every step of its repair, before the user is asked.
+func (u *UI) Propose(p *plan.Plan) {
+	for _, finding := range p.Findings {
+		finding.Fix = advice.Fix{}
+		u.Note(finding)
+	}
+	u.Noticef("")
+	u.writePlan(u.errOut, p, u.colour, func(plan.Step) bool { return true })
 }

@@ -25,7 +25,7 @@ func (u *UI) Begin(description string) {
 		u.Noticef("%s", description)
 		return
 	}
-	step := &liveStep{description: Line(description), started: time.Now(), ended: make(chan struct{})}
+	step := &liveStep{description: safeLine(description), started: time.Now(), ended: make(chan struct{})}
 	u.update(func() { u.live = step })
 	go func() {
 		frames := time.NewTicker(frameTime)
@@ -45,7 +45,7 @@ func (u *UI) Begin(description string) {
 func (u *UI) Blocked(blocker string) {
 	u.update(func() {
 		if u.live != nil {
-			u.live.blocker = Line(blocker)
+			u.live.blocker = safeLine(blocker)
 		}
 	})
 }
@@ -103,16 +103,4 @@ func (s *liveStep) elapsed() string {
 		return " " + elapsed.Truncate(time.Second).String()
 	}
 	return ""
-}
-
-func clip(text string, width int) string {
-	runes := []rune(text)
-	switch {
-	case len(runes) <= width:
-		return text
-	case width < 1:
-		return ""
-	default:
-		return string(runes[:width-1]) + "…"
-	}
 }

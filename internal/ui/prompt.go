@@ -18,7 +18,7 @@ func (u *UI) Confirm(ctx context.Context, question string, details []string) (bo
 	for _, detail := range details {
 		prompt.WriteString(indent("  ", detail))
 	}
-	u.write(u.errOut, prompt.String()+u.colour.bold(Line(question))+" [y/N] ")
+	u.write(u.errOut, prompt.String()+u.colour.bold(safeLine(question))+" [y/N] ")
 
 	answered := make(chan string, 1)
 	go func() {

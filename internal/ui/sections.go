@@ -1,11 +1,6 @@
 package ui
 
-import (
-	"strings"
-	"text/tabwriter"
-
-	"github.com/mitchellh/go-wordwrap"
-)
+import "strings"
 
 // widestProse is where lines of prose stop being easy to follow.
 const widestProse = 100
@@ -26,60 +21,42 @@ type Section struct {
 
 // Sections prints those sections that have content.
 func (u *UI) Sections(sections ...Section) {
-	colour, width := u.resultColour(), widthOf(u.out)
+	colour, width, onTerminal := paletteFor(u.out), widthOf(u.out), isTerminal(u.out)
 	var text strings.Builder
 	for _, section := range sections {
-		var body strings.Builder
-		for _, line := range section.Lines {
-			if line != "" {
-				body.WriteString(Line(line) + "\n")
-			}
-		}
-		for row := range strings.Lines(align(section.Rows)) {
-			if row = strings.TrimRight(row, " \n"); isTerminal(u.out) {
-				row = clip(row, width)
-			}
-			body.WriteString(row + "\n")
-		}
-		for _, paragraph := range section.Paragraphs {
-			// A script finds a paragraph on one line, as a terminal would not show it.
-			if paragraph = OneLine(paragraph); paragraph != "" && isTerminal(u.out) {
-				body.WriteString(wrap(paragraph, min(width, widestProse), "", ""))
-			} else if paragraph != "" {
-				body.WriteString(paragraph + "\n")
-			}
-		}
-		body.WriteString(renderMarkdown(section.Markdown, min(width, widestProse), colour))
-		if body.Len() > 0 || section.Always {
-			text.WriteString(colour.bold("== "+section.Title+" ==") + "\n" + body.String() + "\n")
+		if body := section.body(colour, width, onTerminal); body != "" || section.Always {
+			text.WriteString(colour.bold("== "+section.Title+" ==") + "\n" + body + "\n")
 		}
 	}
 	u.write(u.out, text.String())
 }
 
-func align(rows [][]string) string {
-	var table strings.Builder
-	writer := tabwriter.NewWriter(&table, 3, 4, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = OneLine(cell)
+// body fits the content to a terminal. A script gets each row and paragraph whole, on one line.
+func (s Section) body(colour palette, width int, onTerminal bool) string {
+	var body strings.Builder
+	for _, line := range s.Lines {
+		if line != "" {
+			body.WriteString(safeLine(line) + "\n")
 		}
-		_, _ = writer.Write([]byte(strings.Join(cells, "\t") + "\n"))
 	}
-	_ = writer.Flush()
-	return table.String()
-}
-
-// OneLine is Line for prose, whose runs of white space mean nothing.
-func OneLine(text string) string { return Line(strings.Join(strings.Fields(text), " ")) }
-
-// Excerpt is the start of some prose, short enough for a cell.
-func Excerpt(text string) string { return clip(OneLine(text), 60) }
-
-// wrap breaks text between words. The first line gets one prefix, and the others another.
-func wrap(text string, width int, first, rest string) string {
-	const narrowest = 20
-	wrapped := wordwrap.WrapString(text, uint(max(width-len([]rune(rest)), narrowest)))
-	return first + strings.ReplaceAll(wrapped, "\n", "\n"+rest) + "\n"
+	rows := make([][]string, len(s.Rows))
+	for i, row := range s.Rows {
+		for _, cell := range row {
+			rows[i] = append(rows[i], oneLine(cell))
+		}
+	}
+	for row := range strings.Lines(align(rows)) {
+		if row = strings.TrimRight(row, " \n"); onTerminal {
+			row = clip(row, width)
+		}
+		body.WriteString(row + "\n")
+	}
+	for _, paragraph := range s.Paragraphs {
+		if paragraph = oneLine(paragraph); paragraph != "" && onTerminal {
+			body.WriteString(wrap(paragraph, min(width, widestProse), ""))
+		} else if paragraph != "" {
+			body.WriteString(paragraph + "\n")
+		}
+	}
+	return body.String() + renderMarkdown(s.Markdown, min(width, widestProse), colour)
 }

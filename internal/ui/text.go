@@ -3,11 +3,13 @@ package ui
 import (
 	"strings"
 	"unicode"
+
+	"github.com/mitchellh/go-wordwrap"
 )
 
-// Text makes text from a catalog or a cluster safe for a terminal. Of the
+// safeText makes text from a catalog or a cluster safe for a terminal. Of the
 // control characters, only newlines and tabs remain.
-func Text(text string) string {
+func safeText(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
@@ -20,27 +22,53 @@ func Text(text string) string {
 	}, text)
 }
 
-// Line is Text for what must stay on one line, or in one cell.
-func Line(text string) string { return strings.NewReplacer("\n", " ", "\t", " ").Replace(Text(text)) }
+// safeLine is safeText for what must stay on one line, or in one cell.
+func safeLine(text string) string { return flatten.Replace(safeText(text)) }
+
+var flatten = strings.NewReplacer("\n", " ", "\t", " ")
 
 // isControl includes the marks that reverse the direction of text, which can disguise a command.
 func isControl(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
-// palette colours text when it is true.
-type palette bool
+// oneLine is safeLine for prose, whose runs of white space mean nothing.
+func oneLine(text string) string { return safeLine(strings.Join(strings.Fields(text), " ")) }
 
-func (p palette) paint(code, text string) string {
-	if !p || text == "" {
+// Excerpt is the start of some prose, short enough for a cell.
+func Excerpt(text string) string { return clip(oneLine(text), 60) }
+
+func clip(text string, width int) string {
+	runes := []rune(text)
+	switch {
+	case len(runes) <= width:
 		return text
+	case width < 1:
+		return ""
+	default:
+		return string(runes[:width-1]) + "…"
 	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-func (p palette) bold(text string) string   { return p.paint("1", text) }
-func (p palette) faint(text string) string  { return p.paint("2", text) }
-func (p palette) red(text string) string    { return p.paint("1;31", text) }
-func (p palette) green(text string) string  { return p.paint("32", text) }
-func (p palette) yellow(text string) string { return p.paint("33", text) }
-func (p palette) cyan(text string) string   { return p.paint("36", text) }
+// indent cleans text and puts the prefix before each of its lines.
+func indent(prefix, text string) string {
+	return prefix + strings.ReplaceAll(strings.TrimSpace(safeText(text)), "\n", "\n"+prefix) + "\n"
+}
+
+// hang puts one prefix before the first line, and another before the rest.
+func hang(block, first, rest string) string {
+	var hung strings.Builder
+	prefix := first
+	for line := range strings.Lines(block) {
+		hung.WriteString(strings.TrimRight(prefix+line, " \n") + "\n")
+		prefix = rest
+	}
+	return hung.String()
+}
+
+// wrap breaks text between words. All lines but the first get the margin.
+func wrap(text string, width int, margin string) string {
+	const narrowest = 20
+	wrapped := wordwrap.WrapString(text, uint(max(width-len(margin), narrowest)))
+	return strings.ReplaceAll(wrapped, "\n", "\n"+margin) + "\n"
+}

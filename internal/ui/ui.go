@@ -6,11 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 	"sync"
-
-	"golang.org/x/term"
 )
 
 // UI writes to one user's streams. It is safe for concurrent use.
@@ -35,13 +31,12 @@ type UI struct {
 
 // New returns a UI that suits the streams: live and coloured on a terminal, plain in a pipe.
 func New(in io.Reader, out, errOut io.Writer) *UI {
-	capable := isTerminal(errOut) && os.Getenv("TERM") != "dumb"
 	return &UI{
 		ClusterFlags: func() []string { return nil },
 		in:           bufio.NewReader(in), out: out, errOut: errOut,
 		interactive: isTerminal(in) && isTerminal(errOut),
-		animated:    capable,
-		colour:      palette(capable && os.Getenv("NO_COLOR") == ""),
+		animated:    isCapable(errOut),
+		colour:      paletteFor(errOut),
 		noted:       map[string]bool{},
 	}
 }
@@ -50,16 +45,16 @@ func New(in io.Reader, out, errOut io.Writer) *UI {
 func (u *UI) Result(line string) {
 	u.update(func() {
 		if u.live != nil {
-			u.live.results += Line(line) + "\n"
+			u.live.results += safeLine(line) + "\n"
 		} else {
-			u.put(u.out, Line(line)+"\n")
+			u.put(u.out, safeLine(line)+"\n")
 		}
 	})
 }
 
 // Noticef prints a line to standard error.
 func (u *UI) Noticef(format string, args ...any) {
-	u.write(u.errOut, Line(fmt.Sprintf(format, args...))+"\n")
+	u.write(u.errOut, safeLine(fmt.Sprintf(format, args...))+"\n")
 }
 
 // write puts text above the live step, if there is one.
@@ -78,23 +73,4 @@ func (u *UI) put(stream io.Writer, text string) {
 func (u *UI) Err() (err error) {
 	u.update(func() { err = u.lost })
 	return err
-}
-
-func isTerminal[S any](stream S) bool {
-	file, ok := any(stream).(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-func widthOf(stream io.Writer) int {
-	if file, ok := stream.(*os.File); ok {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-			return width
-		}
-	}
-	return 80
-}
-
-// indent cleans text and puts the prefix before each of its lines.
-func indent(prefix, text string) string {
-	return prefix + strings.ReplaceAll(strings.TrimSpace(Text(text)), "\n", "\n"+prefix) + "\n"
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/operand"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
@@ -21,6 +22,20 @@ type operandMaker struct {
 
 func newCreateOperand(env *env) *cobra.Command {
 	return createOperandWith(env, operandMaker{examples: olmv0.ListExamples, plan: olmv0.PlanCreateOperand})
+}
+
+func newV1CreateOperand(env *env) *cobra.Command {
+	cmd := createOperandWith(env, operandMaker{
+		examples: func(ctx context.Context, cluster *kube.Cluster, pkg string) ([]operand.Example, error) {
+			return olmv1.ListExamples(ctx, cluster, packageOrExtension(pkg))
+		},
+		plan: func(ctx context.Context, cluster *kube.Cluster, pkg string, recipe operand.Recipe) (*plan.Plan, error) {
+			return olmv1.PlanCreateOperand(ctx, cluster, packageOrExtension(pkg), recipe)
+		},
+	})
+	cmd.Example = `  kubectl operator olmv1 create operand cockroachdb
+  kubectl operator olmv1 create operand cockroachdb Cockroachdb --name ledger --dry-run -o yaml`
+	return cmd
 }
 
 func createOperandWith(env *env, maker operandMaker) *cobra.Command {
@@ -43,7 +58,7 @@ types of the CRD's schema. -n may name any namespace that the operator watches.`
 		RunE: func(cmd *cobra.Command, args []string) error {
 			recipe.Kind = argument(args, 1)
 			if file != "" {
-				text, err := readInput(cmd, file)
+				text, err := readInput(cmd, file, kube.LargestDocument)
 				if err == nil {
 					recipe.Values, err = operand.ParseValues(text)
 				}

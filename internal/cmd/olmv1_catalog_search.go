@@ -14,13 +14,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
-func newV1Search(env *env) *cobra.Command {
-	cmd := underV1(searchIn(browsingV1(), env))
-	cmd.Long += "\nTo look for the word \"catalog\" itself, put -- before it."
-	cmd.AddCommand(newV1SearchCatalog(env))
-	return cmd
-}
-
 func newV1SearchCatalog(env *env) *cobra.Command {
 	source := browsingV1()
 	var output ui.Output

@@ -18,6 +18,52 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
+func newV1GetExtension(env *env) *cobra.Command {
+	type row = olmv1.Installed
+	var request olmv1.ListRequest
+	var output ui.Output
+
+	cmd := &cobra.Command{
+		Use:     "extension [NAME]",
+		Aliases: []string{"extensions"},
+		Short:   "List the extensions, and why any is failing",
+		Example: `  kubectl operator olmv1 get extensions
+  kubectl operator olmv1 get extension cockroachdb -o yaml`,
+		Args: positional("[NAME]"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.Name = argument(args, 0)
+			return env.onCluster(cmd, func(ctx context.Context, cluster *kube.Cluster) error {
+				installed, findings, err := olmv1.List(ctx, cluster, request)
+				if err != nil {
+					return err
+				}
+				env.ui.Note(findings...)
+				objects := make([]*unstructured.Unstructured, len(installed))
+				for i, each := range installed {
+					objects[i] = each.Object
+				}
+				return ui.List(env.ui, output, ui.Listing[row]{
+					Items: installed, Document: bareOrList(ocv1.GroupVersion.WithKind(ocv1.ClusterExtensionKind), objects),
+					Name: func(r row) string { return ui.ObjectName(r.Object) },
+					Columns: []ui.Column[row]{
+						{Header: "NAME", Cell: func(r row) string { return r.Name }},
+						{Header: "INSTALLED BUNDLE", Cell: func(r row) string { return r.Bundle }},
+						{Header: "VERSION", Cell: func(r row) string { return r.Version }},
+						{Header: "SOURCE TYPE", Cell: func(r row) string { return r.Extension.Spec.Source.SourceType }},
+						{Header: "INSTALLED", Cell: func(r row) string { return statusOf(r.Extension.Status.Conditions, ocv1.TypeInstalled) }},
+						{Header: "PROGRESSING", Cell: func(r row) string { return statusOf(r.Extension.Status.Conditions, ocv1.TypeProgressing) }},
+						{Header: "AGE", Cell: func(r row) string { return ui.Age(r.Created) }},
+						{Header: "PROBLEM", Cell: func(r row) string { return r.Problem }},
+					},
+				})
+			})
+		},
+	}
+	cmd.Flags().VarP(labelSelector(&request.Selector), "selector", "l", "List only those with these labels")
+	bindOutput(cmd, &output)
+	return cmd
+}
+
 func newV1GetCatalog(env *env) *cobra.Command {
 	var output ui.Output
 	selector := labels.Everything()
@@ -80,10 +126,6 @@ func clusterCatalogColumns() []ui.Column[olmv1.StoredCatalog] {
 		}},
 		{Header: "IMAGE", Wide: true, Cell: func(r row) string { return source(r).Ref }},
 	}
-}
-
-func labelSelector(target *labels.Selector) *flagValue {
-	return parsed(target, "selector", func(text string) (labels.Selector, error) { return labels.Parse(text) })
 }
 
 func statusOf(conditions []metav1.Condition, conditionType string) string {

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
 func newCatalogAdd(env *env) *cobra.Command {
@@ -40,9 +37,7 @@ namespace. One whose image cannot be pulled or served is removed again.`,
 			if request.Image, err = catalog.ParseImage(args[1]); err != nil {
 				return usageError(cmd, err)
 			}
-			return change.run(cmd, env, func(ctx context.Context, cluster *kube.Cluster) (*plan.Plan, error) {
-				return olmv0.PlanAddCatalog(ctx, cluster, request)
-			})
+			return change.run(cmd, env, planning(olmv0.PlanAddCatalog, request))
 		},
 	}
 	flags := cmd.Flags()

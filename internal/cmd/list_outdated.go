@@ -11,40 +11,32 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 )
 
-const unknown = "<unknown>"
-
-func listOutdated(allNamespaces bool) query[ui.Listing[olmv0.Outlook]] {
-	return func(ctx context.Context, screen *ui.UI, cluster *kube.Cluster) (ui.Listing[olmv0.Outlook], error) {
-		namespace := namespaceOrAll(cluster, allNamespaces)
-		outlooks, findings, err := olmv0.ListOutlooks(ctx, cluster, namespace)
-		if err == nil {
-			screen.Note(findings...)
-		}
-		return outlookListing(outlooks, namespace), err
-	}
-}
-
-func outlookListing(outlooks []olmv0.Outlook, namespace string) ui.Listing[olmv0.Outlook] {
+func (l *lister) outlooks(ctx context.Context, screen *ui.UI, cluster *kube.Cluster) (ui.Listing[olmv0.Outlook], error) {
 	type row = olmv0.Outlook
+	namespace := namespaceOrAll(cluster, l.allNamespaces)
+	outlooks, findings, err := olmv0.ListOutlooks(ctx, cluster, namespace)
+	if err == nil {
+		screen.Note(findings...)
+	}
 	return ui.Listing[row]{
 		Items: outlooks, Namespace: namespace, Name: func(r row) string { return r.Package },
 		Columns: []ui.Column[row]{
 			{Header: "PACKAGE", Cell: func(r row) string { return r.Package }},
 			{Header: "NAMESPACE", Cell: func(r row) string { return r.Namespace }, Hidden: namespace != ""},
 			{Header: "CHANNEL", Cell: func(r row) string { return cmp.Or(r.Channel, "<any>") }},
-			{Header: "INSTALLED", Cell: func(r row) string { return cmp.Or(r.Version, unknown) }},
-			{Header: "NEWEST", Cell: func(r row) string { return cmp.Or(r.Newest, unknown) }},
+			{Header: "INSTALLED", Cell: func(r row) string { return cmp.Or(r.Version, ui.Unknown) }},
+			{Header: "NEWEST", Cell: func(r row) string { return cmp.Or(r.Newest, ui.Unknown) }},
 			{Header: "HOPS", Cell: hopCount},
 			{Header: "CATALOG", Cell: func(r row) string { return r.Catalog }, Wide: true},
 			{Header: "APPROVAL", Cell: func(r row) string { return string(r.Approval) }, Wide: true},
 			{Header: "OUTLOOK", Cell: outlookOf},
 		},
-	}
+	}, err
 }
 
 func hopCount(o olmv0.Outlook) string {
 	if o.Path == nil {
-		return unknown
+		return ui.Unknown
 	}
 	return strconv.Itoa(len(o.Path))
 }

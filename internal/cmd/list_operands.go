@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
@@ -18,6 +19,13 @@ func newListOperands(env *env) *cobra.Command {
 	return listOperandsWith(env, func(ctx context.Context, cluster *kube.Cluster, pkg string) ([]*unstructured.Unstructured, []check.Finding, error) {
 		return olmv0.ListOperands(ctx, cluster, cluster.Namespace, pkg)
 	})
+}
+
+func newV1ListOperands(env *env) *cobra.Command {
+	return underV1(listOperandsWith(env, func(ctx context.Context, cluster *kube.Cluster, pkg string) ([]*unstructured.Unstructured, []check.Finding, error) {
+		operands, err := olmv1.ListOperands(ctx, cluster, packageOrExtension(pkg))
+		return operands, nil, err
+	}))
 }
 
 func listOperandsWith(env *env, find operandFinder) *cobra.Command {

@@ -15,6 +15,8 @@ import (
 
 func newListAvailable(env *env) *cobra.Command { return listAvailableIn(&browsing{}, env) }
 
+func newV1ListAvailable(env *env) *cobra.Command { return underV1(listAvailableIn(browsingV1(), env)) }
+
 func listAvailableIn(source *browsing, env *env) *cobra.Command {
 	var output ui.Output
 	var allVersions bool
@@ -60,7 +62,7 @@ func channelListing(channels []browse.Channel, namespace string, onCluster bool)
 			{Header: "NAME", Cell: func(r row) string { return r.Package }},
 			{Header: "CATALOG", Cell: func(r row) string { return r.CatalogTitle }},
 			{Header: "CHANNEL", Cell: func(r row) string { return r.Channel }},
-			{Header: "LATEST CSV", Cell: func(r row) string { return cmp.Or(r.LatestCSV, "<none>") }},
+			{Header: "LATEST CSV", Cell: func(r row) string { return cmp.Or(r.LatestCSV, ui.None) }},
 			{Header: "AGE", Cell: func(r row) string { return ui.Age(r.Created) }, Hidden: !onCluster},
 			{Header: "DEFAULT", Cell: func(r row) string { return strconv.FormatBool(r.Default) }, Wide: true},
 			{Header: "SOURCE", Cell: func(r row) string { return r.Catalog }, Wide: true, Hidden: !onCluster},
