@@ -3,6 +3,7 @@ package complete_test
 import (
 	"context"
 	"errors"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -25,6 +26,19 @@ var _ = Describe("Suggest", func() {
 	It("has nothing from a source that fails", func(ctx context.Context) {
 		failing := func(context.Context, complete.Line) ([]string, error) { return []string{"half"}, errors.New("cut") }
 		Expect(complete.Suggest(ctx, failing, complete.Line{})).To(BeEmpty())
+	})
+
+	It("gives a source at most 1.5 of the two seconds that a Tab may take", func(ctx context.Context) {
+		deadlines := make(chan time.Time, 1)
+		complete.Suggest(ctx, func(ctx context.Context, _ complete.Line) ([]string, error) {
+			deadline, _ := ctx.Deadline()
+			deadlines <- deadline
+			return nil, nil
+		}, complete.Line{})
+		deadline := <-deadlines
+		Expect(deadline).NotTo(BeZero())
+		// The clock is read afterwards, so a slow machine cannot fail this.
+		Expect(time.Until(deadline)).To(BeNumerically("<=", 1500*time.Millisecond))
 	})
 
 	It("leaves behind a source that heeds no deadline", func(ctx context.Context) {
