@@ -80,9 +80,14 @@ func bindNoHeaders(flags *pflag.FlagSet, target *bool) {
 	flags.BoolVar(target, "no-headers", false, "Leave out the table's header")
 }
 
-// hiddenAlias keeps an old name of a flag working.
+// hiddenAlias keeps an old name of a flag working. Giving it counts as giving the flag.
 func hiddenAlias(flags *pflag.FlagSet, alias, name string) {
-	flag := *flags.Lookup(name)
+	original := flags.Lookup(name)
+	flag, value := *original, original.Value
 	flag.Name, flag.Shorthand, flag.Hidden = alias, "", true
+	flag.Value = &flagValue{kind: value.Type(), set: func(text string) error {
+		original.Changed = true
+		return value.Set(text)
+	}}
 	flags.AddFlag(&flag)
 }
