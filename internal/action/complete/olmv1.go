@@ -31,12 +31,10 @@ var V1 = Shelf{name: "olmv1", read: func(ctx context.Context, cluster *kube.Clus
 // Objects of OLM v1, and those that it refers to.
 var (
 	Extensions      = objects(ocv1.GroupVersion.WithKind(ocv1.ClusterExtensionKind))
-	ClusterCatalogs = objects(clusterCatalogKind)
+	ClusterCatalogs = objects(olmv1.CatalogKind)
 	ExtensionLabels = labelsOf(ocv1.GroupVersion.WithKind(ocv1.ClusterExtensionKind))
-	CatalogLabels   = labelsOf(clusterCatalogKind)
+	CatalogLabels   = labelsOf(olmv1.CatalogKind)
 	ServiceAccounts = objects(corev1.SchemeGroupVersion.WithKind("ServiceAccount"))
-
-	clusterCatalogKind = ocv1.GroupVersion.WithKind("ClusterCatalog")
 )
 
 // ExtensionsOrPackages adds an extension's package where the word is the start of that, and not of its name.
