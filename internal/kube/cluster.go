@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
+	"github.com/kubectl-operator/kubectl-operator/internal/version"
 )
 
 // FieldManager is the name under which the plugin's writes are recorded.
@@ -42,6 +43,7 @@ func connect(config *rest.Config, packageTypes func(*runtime.Scheme) error) (*Cl
 	config = rest.CopyConfig(config)
 	// The API server's priority and fairness does the throttling.
 	config.QPS = -1
+	config.UserAgent = cmp.Or(config.UserAgent, userAgent())
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("set up the connection: %w", err)
@@ -66,6 +68,12 @@ func connect(config *rest.Config, packageTypes func(*runtime.Scheme) error) (*Cl
 	cluster.WithWatch = sturdyClient{direct}
 	cluster.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	return cluster, err
+}
+
+// userAgent tells the plugin's requests from others in an audit log.
+func userAgent() string {
+	build := version.Get()
+	return fmt.Sprintf("%s/%s (%s)", FieldManager, build.GitVersion, build.Platform)
 }
 
 // Identity is a digest of the server and the credentials. It keeps what one

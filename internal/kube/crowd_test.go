@@ -45,6 +45,36 @@ var _ = Describe("A crowd of clusters", func() {
 		Expect(started.Load()).To(BeEquivalentTo(20))
 	})
 
+	It("lets others start when eight stall after their first answer", func(ctx context.Context) {
+		flags := flagsFor(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
+		crowd, ninthStarted := kube.NewCrowd(), make(chan struct{})
+		var started atomic.Int32
+		var visits sync.WaitGroup
+		for range 9 {
+			visits.Go(func() {
+				_ = crowd.Visit(ctx, flags.ForContext(""), func(*kube.Cluster) error {
+					if started.Add(1) == 9 {
+						close(ninthStarted)
+					}
+					<-ninthStarted
+					return nil
+				})
+			})
+		}
+		Eventually(ninthStarted, "1m").Should(BeClosed())
+		visits.Wait()
+	})
+
+	It("names the plugin to each cluster", func(ctx context.Context) {
+		agents := make(chan string, 1)
+		flags := flagsFor(func(w http.ResponseWriter, r *http.Request) {
+			agents <- r.UserAgent()
+			w.WriteHeader(http.StatusForbidden)
+		})
+		Expect(kube.NewCrowd().Visit(ctx, flags, func(*kube.Cluster) error { return nil })).To(Succeed())
+		Expect(agents).To(Receive(MatchRegexp(`^kubectl-operator/\S+ \(\w+/\w+\)$`)))
+	})
+
 	It("gives up on a silent one after --request-timeout", func(ctx context.Context) {
 		flags := flagsFor(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 		*flags.Timeout = "50ms"
