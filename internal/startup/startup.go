@@ -1,4 +1,4 @@
-// Package startup, when imported, puts off the first garbage collection.
+// Package startup, when imported, paces the garbage collector for a short command.
 //
 // The Kubernetes libraries allocate more while they initialise than Go's first
 // collection waits for, and little of it is garbage. Go initialises packages in
@@ -12,13 +12,17 @@ import (
 	"runtime/debug"
 )
 
-// patientPercent makes the first collection wait for 16 MB instead of 4.
-const patientPercent = 400
+const (
+	// patientPercent makes the first collection wait for 12 MB instead of 4. Most commands end before that.
+	patientPercent = 300
+	// thriftyPercent suits the others, which stream far more than they keep.
+	thriftyPercent = 40
+)
 
 func init() {
 	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(patientPercent)
+		debug.SetGCPercent(patientPercent)
 		// The first collection finds this object unreachable.
-		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, thriftyPercent)
 	}
 }
