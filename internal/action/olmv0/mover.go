@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -63,6 +64,7 @@ func (m *mover) Start(ctx context.Context, run *plan.Run, hop plan.Hop) error {
 func (m *mover) approve(ctx context.Context, run *plan.Run, wanted wish) error {
 	m.settled = false
 	search := &planSearch{mover: m, wanted: wanted}
+	var vetted *v1alpha1.InstallPlan
 	for {
 		found, err := search.next(ctx, run)
 		if err != nil {
@@ -73,8 +75,12 @@ func (m *mover) approve(ctx context.Context, run *plan.Run, wanted wish) error {
 			run.Commit()
 			return nil
 		}
-		if err := m.vet(ctx, run, found); err != nil {
-			return err
+		// OLM often touches a new plan once more, which fails the approval but changes no step.
+		if vetted == nil || vetted.UID != found.UID || !equality.Semantic.DeepEqual(vetted.Status.Plan, found.Status.Plan) {
+			if err := m.vet(ctx, run, found); err != nil {
+				return err
+			}
+			vetted = found
 		}
 		if m.approved, err = m.sign(ctx, run, found); m.approved != nil || err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -21,6 +22,9 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
+
+// crdsAtOnce keeps a bundle with dozens of CRDs from taking a round trip for each.
+const crdsAtOnce = 16
 
 // inspection is one change of a waiting plan, under the checks.
 type inspection struct {
@@ -138,21 +142,31 @@ func (i *inspection) selectors(ctx context.Context) ([]check.Finding, error) {
 }
 
 func (i *inspection) crds(ctx context.Context) ([]check.Finding, error) {
-	var findings []check.Finding
-	for _, next := range i.manifests.CRDs {
-		live, err := kube.Get[apiextensionsv1.CustomResourceDefinition](ctx, i.cluster, "", next.Name)
-		if err != nil {
-			return skipIfForbidden(err, "read CRDs", check.CodeStoredVersion, check.CodeSchema)
-		}
-		if live == nil {
-			continue
-		}
-		findings = append(findings, check.StoredVersions(live, next)...)
-		for _, version := range check.RevalidatedVersions(live, next) {
-			findings = append(findings, i.schema(ctx, live, version)...)
-		}
+	findings := make([][]check.Finding, len(i.manifests.CRDs))
+	var reads errgroup.Group
+	reads.SetLimit(crdsAtOnce)
+	for n, next := range i.manifests.CRDs {
+		reads.Go(func() (err error) {
+			findings[n], err = i.crd(ctx, next)
+			return err
+		})
 	}
-	return findings, ctx.Err()
+	if err := reads.Wait(); err != nil {
+		return skipIfForbidden(err, "read CRDs", check.CodeStoredVersion, check.CodeSchema)
+	}
+	return slices.Concat(findings...), ctx.Err()
+}
+
+func (i *inspection) crd(ctx context.Context, next *apiextensionsv1.CustomResourceDefinition) ([]check.Finding, error) {
+	live, err := kube.Get[apiextensionsv1.CustomResourceDefinition](ctx, i.cluster, "", next.Name)
+	if live == nil {
+		return nil, err
+	}
+	findings := check.StoredVersions(live, next)
+	for _, version := range check.RevalidatedVersions(live, next) {
+		findings = append(findings, i.schema(ctx, live, version)...)
+	}
+	return findings, nil
 }
 
 func (i *inspection) schema(ctx context.Context, live *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion) []check.Finding {
