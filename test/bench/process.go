@@ -33,7 +33,7 @@ type command struct {
 }
 
 func (s *stage) plugin(args, shows string) command {
-	return command{program: filepath.Join(s.bin, "kubectl-operator"), args: strings.Fields(args), shows: shows}
+	return command{program: s.ours, args: strings.Fields(args), shows: shows}
 }
 
 // alternate runs the commands in turn, once unmeasured and then repeatedly, and returns the medians of each.

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 const (
@@ -19,6 +20,7 @@ const (
 	// lasting is how long the plugin wants a success to hold before it believes it.
 	lasting  = 2 * time.Second
 	idleTime = 5 * time.Second
+	installs = 7
 )
 
 // measureReactions installs operators, and watches what OLM and the plugin do.
@@ -26,20 +28,23 @@ func measureReactions(ctx context.Context, s *stage, results *report) error {
 	if err := s.sampleCatalog(ctx); err != nil {
 		return err
 	}
-	var approvals, exits []time.Duration
-	for i := range fewestRuns {
-		approval, exit, err := s.timeReactions(ctx, fmt.Sprintf("react-%d", i))
+	var handovers, approvals, exits []time.Duration
+	for i := range installs {
+		at, err := s.watchInstall(ctx, fmt.Sprintf("react-%d", i))
 		if err != nil {
 			return err
 		}
-		approvals, exits = append(approvals, approval), append(exits, exit)
+		handovers = append(handovers, at.approvable.Sub(at.proposed))
+		approvals = append(approvals, at.approved.Sub(at.approvable))
+		exits = append(exits, at.exited.Sub(at.succeeded)-lasting)
 	}
+	results.add(onItsOwn, "From OLM's InstallPlan until OLM has named its bundle in the Subscription", spellTime(median(handovers)), "")
 	for _, each := range []struct {
 		what string
 		took time.Duration
 	}{
-		{"From OLM's InstallPlan until `install` has checked and approved it", median(approvals)},
-		{"From a CSV's success until `wait` has exited, less the 2 s that success must last", median(exits)},
+		{"From then until `install` has checked and approved the plan", median(approvals)},
+		{"From OLM's report of success until `wait` has exited, less the 2 s that success must last", median(exits)},
 	} {
 		results.state(each.what, spellTime(each.took), spellTime(reactionGoal), each.took <= reactionGoal)
 	}
@@ -50,21 +55,24 @@ func measureReactions(ctx context.Context, s *stage, results *report) error {
 	return err
 }
 
-func (s *stage) timeReactions(ctx context.Context, namespace string) (approval, exit time.Duration, err error) {
+// moments are when each thing first happened in an install.
+type moments struct{ proposed, approvable, approved, succeeded, exited time.Time }
+
+func (s *stage) watchInstall(ctx context.Context, namespace string) (at moments, err error) {
 	if err := s.createNamespace(ctx, namespace); err != nil {
-		return 0, 0, err
+		return at, err
 	}
-	var proposed, approved, succeeded, exited time.Time
 	group, ctx := errgroup.WithContext(ctx)
-	watcher := kube.NewWatcher(ctx, s.client)
-	plans := kube.Watch[v1alpha1.InstallPlan](watcher, client.InNamespace(namespace))
-	csvs := kube.Watch[v1alpha1.ClusterServiceVersion](watcher, client.InNamespace(namespace))
+	watcher, in := kube.NewWatcher(ctx, s.client), client.InNamespace(namespace)
+	subscriptions := kube.Watch[v1alpha1.Subscription](watcher, in)
+	plans := kube.Watch[v1alpha1.InstallPlan](watcher, in)
+	csvs := kube.Watch[v1alpha1.ClusterServiceVersion](watcher, in)
 	if err := watcher.Sync(); err != nil {
-		return 0, 0, err
+		return at, err
 	}
 	group.Go(func() error { return s.do(ctx, s.installSample(namespace)) })
 	group.Go(func() error {
-		defer func() { exited = time.Now() }()
+		defer func() { at.exited = time.Now() }()
 		return s.do(ctx, s.plugin("wait "+samplePackage+" -n "+namespace, samplePackage))
 	})
 	noteFirst := func(moment *time.Time, happened bool) {
@@ -73,25 +81,30 @@ func (s *stage) timeReactions(ctx context.Context, namespace string) (approval, 
 		}
 	}
 	group.Go(func() error {
-		for succeeded.IsZero() {
+		for at.succeeded.IsZero() {
 			select {
 			case <-ctx.Done():
 				return ctx.Err()
 			case <-watcher.Changed():
 			}
-			noteFirst(&proposed, slices.ContainsFunc(plans.Items(), func(p *v1alpha1.InstallPlan) bool { return len(p.Status.Plan) > 0 }))
-			noteFirst(&approved, slices.ContainsFunc(plans.Items(), func(p *v1alpha1.InstallPlan) bool { return p.Spec.Approved }))
-			noteFirst(&succeeded, slices.ContainsFunc(csvs.Items(), func(c *v1alpha1.ClusterServiceVersion) bool { return c.Status.Phase == v1alpha1.CSVPhaseSucceeded }))
+			named := slices.ContainsFunc(subscriptions.Items(), func(s *v1alpha1.Subscription) bool { return s.Status.CurrentCSV != "" })
+			noteFirst(&at.proposed, slices.ContainsFunc(plans.Items(), func(p *v1alpha1.InstallPlan) bool { return len(p.Status.Plan) > 0 }))
+			noteFirst(&at.approvable, named && !at.proposed.IsZero())
+			noteFirst(&at.approved, slices.ContainsFunc(plans.Items(), func(p *v1alpha1.InstallPlan) bool { return p.Spec.Approved }))
+			// A CSV can succeed before OLM has recorded it as installed, or its plan as complete.
+			recorded := slices.ContainsFunc(subscriptions.Items(), func(s *v1alpha1.Subscription) bool { return s.Status.InstalledCSV != "" }) ||
+				!slices.ContainsFunc(plans.Items(), olm.IsUnderWay)
+			noteFirst(&at.succeeded, recorded && slices.ContainsFunc(csvs.Items(), func(c *v1alpha1.ClusterServiceVersion) bool { return c.Status.Phase == v1alpha1.CSVPhaseSucceeded }))
 		}
 		return nil
 	})
 	if err := group.Wait(); err != nil {
-		return 0, 0, err
+		return at, err
 	}
-	if approved.Before(proposed) {
-		return 0, 0, errors.New("the InstallPlan was approved before it had contents")
+	if at.approved.Before(at.approvable) {
+		return at, errors.New("the InstallPlan was approved before the Subscription named its bundle")
 	}
-	return approved.Sub(proposed), exited.Sub(succeeded) - lasting, nil
+	return at, nil
 }
 
 // countIdleRequests compares a wait that times out with one that does so later.

@@ -44,9 +44,11 @@ func (r *report) compare(title, work string, ours, baseline usage.Usage, target 
 		work, spell(ours), spell(baseline), fmt.Sprintf("%.3gx, %.3gx, %.3gx", wall, cpu, memory), strings.Join(verdicts, "; "))
 }
 
+var onItsOwn = []string{"On its own", "Measured", "Goal"}
+
 // state adds a figure that has no baseline.
 func (r *report) state(what, figure, target string, met bool) {
-	r.add([]string{"On its own", "Measured", "Goal"}, what, figure, verdict(target, met))
+	r.add(onItsOwn, what, figure, verdict(target, met))
 }
 
 func (r *report) print(out io.Writer) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -30,8 +31,10 @@ type stage struct {
 	client  client.WithWatch
 	distant *bridge.Bridge
 	home    string
-	staged  map[string]error
-	images  map[string]image
+	// ours is the installed plugin.
+	ours   string
+	staged map[string]error
+	images map[string]image
 }
 
 func newStage(ctx context.Context, opts options) (*stage, error) {
@@ -41,7 +44,7 @@ func newStage(ctx context.Context, opts options) (*stage, error) {
 		return nil, err
 	}
 	s := &stage{options: opts, cluster: c, home: filepath.Join(c.Dir(), "home"), staged: map[string]error{}, images: map[string]image{}}
-	if err := s.connect(); err != nil {
+	if err := errors.Join(s.connect(), s.installPrograms()); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -60,6 +63,27 @@ func (s *stage) connect() error {
 		return err
 	}
 	return s.distant.WriteKubeconfig(s.cluster.Kubeconfig(), s.kubeconfig(true))
+}
+
+// installPrograms copies both plugins, as installing them does. Resident memory counts
+// more of a file that a linker has just written, since Linux maps it in larger pieces.
+func (s *stage) installPrograms() (err error) {
+	if s.ours, err = s.install(filepath.Join(s.bin, "kubectl-operator"), "ours"); err == nil && s.peer != "" {
+		s.peer, err = s.install(s.peer, "peer")
+	}
+	return err
+}
+
+func (s *stage) install(program, dir string) (string, error) {
+	dir = filepath.Join(s.home, dir)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	installed := filepath.Join(dir, "kubectl-operator")
+	if output, err := exec.Command("install", program, installed).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, output)
+	}
+	return installed, nil
 }
 
 func (s *stage) close() {
