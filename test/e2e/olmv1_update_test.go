@@ -50,6 +50,27 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		expectExtension(s, app.Name, "1.0.0")
 	})
 
+	It("moves a pin to a pre-release only when that is named, or from another", func() {
+		app := s.Package("app").Channel("stable", "1.0.0", "1.1.0").Channel("fast", "1.1.0", "2.0.0-rc.1", "2.0.0-rc.2").
+			Channel("edge", "3.0.0-rc.1").Version("3.0.0-rc.1", fixture.Skips("1.1.0"))
+		s.Serve(app)
+		Expect(runV1(s, "install", app.Name, "-n", s.Namespace, "-s", s.InstallerAccount(), "-v", "1.0.0", "-c", "stable,fast")).To(Pass())
+		offer := Stderr("2.0.0-rc.2 is newer, but a pre-release", "kubectl operator olmv1 upgrade "+app.Name+" --version 2.0.0-rc.2")
+
+		Expect(runV1(s, "list", "--outdated", "-o", "jsonpath={.items[0].newest}")).To(Pass(StdoutShould(HavePrefix("1.1.0"))))
+		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout(extensionLine(app.Name, "updated")), offer))
+		expectExtension(s, app.Name, "1.1.0")
+		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout(extensionLine(app.Name, "unchanged")), offer, StderrShould(Not(ContainSubstring("outside the version")))))
+		Expect(runV1(s, "upgrade", app.Name, "-c", "edge")).To(FailWith("leads only to pre-releases", "give the same flags", "--version 3.0.0-rc.1"))
+		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(Equal("1.1.0"))
+
+		Expect(runV1(s, "upgrade", app.Name, "--version", "2.0.0-rc.1")).To(Pass())
+		expectExtension(s, app.Name, "2.0.0-rc.1")
+		Expect(runV1(s, "upgrade", app.Name)).To(Pass())
+		expectExtension(s, app.Name, "2.0.0-rc.2")
+		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(Equal("2.0.0-rc.2"))
+	})
+
 	It("frees an open range that the installer's permissions hold back", func() {
 		app := s.Package("app").Channel("stable", "1.0.0")
 		catalog := s.Serve(app)

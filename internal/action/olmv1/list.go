@@ -166,15 +166,14 @@ func lookAhead(ctx context.Context, cluster *kube.Cluster, catalogs []*ocv1.Clus
 	defer catalogd.Close()
 	for i := range rows {
 		row := &rows[i]
-		installed := olm.InstalledBundle(row.Extension)
-		if installed.Name == "" {
+		if olm.InstalledBundle(row.Extension).Name == "" {
 			continue
 		}
 		shelf, err := readShelf(ctx, catalogd, catalogs, row.Extension)
 		var hops []release
 		var newest release
 		if err == nil {
-			hops, newest, err = shelf.route(graph.Filter{Channels: row.Channels}, installed)
+			hops, newest, err = shelf.outlook(row.Extension)
 		}
 		if err != nil {
 			findings = append(findings, check.NotRun(fmt.Sprintf("%s: %v", row.Name, err), check.CodeVersion)...)
@@ -186,4 +185,20 @@ func lookAhead(ctx context.Context, cluster *kube.Cluster, catalogs []*ocv1.Clus
 		}
 	}
 	return findings
+}
+
+// outlook returns the route to the newest version, whatever the range. For a pin, that is where an upgrade moves it.
+func (s shelf) outlook(extension *ocv1.ClusterExtension) (hops []release, newest release, err error) {
+	intended := extension.DeepCopy()
+	unpin(intended)
+	asked, _ := olm.FilterOf(intended)
+	filter, installed := graph.Filter{Channels: asked.Channels}, olm.InstalledBundle(extension)
+	if asked.Range.IsPin() {
+		move, err := s.movePin(graph.Filter{Channels: asked.Channels, Range: asked.Range}, installed)
+		if err != nil {
+			return nil, newest, err
+		}
+		filter.Range = graph.Exactly(move.to)
+	}
+	return s.route(filter, installed)
 }

@@ -81,16 +81,7 @@ func (s shelf) newestFirst(filter graph.Filter) []graph.Entry {
 // route returns the fewest hops to the best bundle that the filter admits and
 // the edges lead to. It has none if that is the installed one, which it also returns.
 func (s shelf) route(filter graph.Filter, installed graph.Entry, avoided ...string) (hops []release, target release, err error) {
-	var targets []release
-	routes := map[*graph.Package]map[string][]graph.Entry{}
-	for _, each := range s.offers {
-		reachable := each.Routes(filter, installed, avoided...)
-		routes[&each.Package.Package] = reachable
-		choices := each.Choices(filter, graph.Entry{})
-		if i := slices.IndexFunc(choices, func(e graph.Entry) bool { return reachable[e.Name] != nil }); i >= 0 {
-			targets = append(targets, release{choices[i], each})
-		}
-	}
+	targets, routes := s.reachable(filter, installed, avoided...)
 	if len(targets) == 0 {
 		return nil, target, s.noRoute(filter, installed)
 	}
@@ -99,7 +90,7 @@ func (s shelf) route(filter graph.Filter, installed graph.Entry, avoided ...stri
 	}
 	// At each hop OLM consults all the catalogs again.
 	from := installed
-	for _, hop := range routes[&target.offer.Package.Package][target.Name] {
+	for _, hop := range routes[target.offer.source] {
 		asked := filter
 		if hop.Name != target.Name {
 			asked.Range = graph.Exactly(hop.Version)
@@ -118,6 +109,18 @@ func (s shelf) route(filter graph.Filter, installed graph.Entry, avoided ...stri
 		err = strays(target.Entry, next, target, "stay there")
 	}
 	return hops, target, err
+}
+
+// reachable returns each catalog's best bundle that the filter admits and the edges lead to, and the hops to it.
+func (s shelf) reachable(filter graph.Filter, installed graph.Entry, avoided ...string) (targets []release, routes map[*catalog.Catalog][]graph.Entry) {
+	routes = map[*catalog.Catalog][]graph.Entry{}
+	for _, each := range s.offers {
+		all, choices := each.Routes(filter, installed, avoided...), each.Choices(filter, graph.Entry{})
+		if i := slices.IndexFunc(choices, func(e graph.Entry) bool { return all[e.Name] != nil }); i >= 0 {
+			targets, routes[each.source] = append(targets, release{choices[i], each}), all[choices[i].Name]
+		}
+	}
+	return targets, routes
 }
 
 func strays(from graph.Entry, chosen, target release, instead string) error {

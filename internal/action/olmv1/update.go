@@ -21,7 +21,7 @@ import (
 type UpdateRequest struct {
 	Subject
 	Settings
-	// Upgrade goes as far as the extension's range allows, and moves a pin to the newest version.
+	// Upgrade goes as far as the extension's range allows, and moves a pin to the newest version, pre-releases aside.
 	Upgrade       bool
 	SkipPreflight check.Overrides
 	Yes, Wait     bool
@@ -123,12 +123,6 @@ func (u *update) proceedBlind(ctx context.Context, why error) error {
 	}
 	return advice.Errorf("cannot tell whether the update drops a CRD, which would destroy its objects: %w", why).
 		Detail(check.Abridge(operand.Describe(operands))...).Try("Add --yes to take that risk.")
-}
-
-// movesPin reports whether the version is to be the newest that can be reached.
-func (u *update) movesPin() bool {
-	filter, _ := olm.FilterOf(u.wanted)
-	return u.request.Upgrade && u.request.Version == nil && filter.Range.IsPin()
 }
 
 func (u *update) planSteps() {

@@ -38,23 +38,19 @@ func (u *update) predict(ctx context.Context) error {
 		return err
 	}
 	installed := olm.InstalledBundle(u.live)
+	var passedOver *semver.Version
 	if u.movesPin() && installed.Name != "" {
-		filter.Range = graph.Range{}
-		_, newest, err := shelf.route(filter, installed)
-		if err != nil {
+		if passedOver, err = u.repin(shelf, &filter, installed); err != nil {
 			return err
 		}
-		// Without edges to hold it, a deprecated or withdrawn version would give way to an older one.
-		filter.Range = graph.Exactly(slices.MaxFunc([]semver.Version{installed.Version, newest.Version}, semver.Version.Compare))
-		u.request.Version = &filter.Range
-		u.wanted.Spec.Source.Catalog.Version = filter.Range.String()
 	}
+
 	way, err := u.findWay(ctx, shelf, filter, installed)
 	if err != nil {
 		return err
 	}
 	target := way[len(way)-1]
-	u.plan.Note(slices.Concat(deprecations(target.release, filter), unknownChannels(target.release, filter), u.noteBeyond(shelf, filter, target.Entry))...)
+	u.plan.Note(slices.Concat(deprecations(target.release, filter), unknownChannels(target.release, filter), u.noteBeyond(shelf, filter, target.Entry, passedOver))...)
 	for _, each := range way {
 		shown, _ := u.overrides.Judge(each.findings)
 		u.plan.Note(shown...)
@@ -116,11 +112,11 @@ func (u *update) inspectWay(ctx context.Context, releases []release) (way []*ins
 	return way, nil
 }
 
-// noteBeyond tells of a newer version than the update ends at.
-func (u *update) noteBeyond(shelf shelf, filter graph.Filter, target graph.Entry) []check.Finding {
+// noteBeyond tells of a newer version than the update ends at, unless that is the pre-release that repin has told of.
+func (u *update) noteBeyond(shelf shelf, filter graph.Filter, target graph.Entry, passedOver *semver.Version) []check.Finding {
 	newest := shelf.newestFirst(graph.Filter{Channels: filter.Channels})[0]
 	switch {
-	case !u.request.Upgrade || newest.Version.LTE(target.Version):
+	case !u.request.Upgrade || newest.Version.LTE(target.Version) || (passedOver != nil && newest.Version.EQ(*passedOver)):
 		return nil
 	case filter.Range.IsZero() || filter.Range.Contains(newest.Version):
 		return []check.Finding{check.Warnf(check.CodeVersion, "OLM v1 does not go on to %s: it is deprecated, or no edge leads there", newest.Version)}
