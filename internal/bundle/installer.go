@@ -55,7 +55,7 @@ func (r Rules) With(more Rules) Rules {
 // InstallerRules returns what a ServiceAccount needs for OLM v1 to install the
 // bundle in its name, and no more. It fails if only an administrator could.
 func (b *Bundle) InstallerRules(extension string, scope olm.Scope) (Rules, error) {
-	rendering := b.Render(scope)
+	rendered := b.render(scope)
 	rules := Rules{}
 	// Where owner references are policed, as on OpenShift, an owner must be updatable.
 	rules.add(ClusterWide, rule(ocv1.GroupVersion.WithResource("clusterextensions/finalizers").GroupResource(), []string{extension}, "update"))
@@ -66,7 +66,7 @@ func (b *Bundle) InstallerRules(extension string, scope olm.Scope) (Rules, error
 	}
 	names := map[target][]string{}
 	var targets []target
-	for _, object := range rendering.Objects {
+	for _, object := range rendered.Objects {
 		if object.Aggregates {
 			return nil, fmt.Errorf("%s ships the aggregated ClusterRole %s, which only a holder of every permission may create", b.CSV.Name, object.Name)
 		}
@@ -95,7 +95,7 @@ func (b *Bundle) InstallerRules(extension string, scope olm.Scope) (Rules, error
 		}
 	}
 	// Kubernetes lets nobody hand out a permission that they do not hold.
-	return rules.With(rendering.Rules), nil
+	return rules.With(rendered.Rules), nil
 }
 
 func rule(resource schema.GroupResource, names []string, verbs ...string) rbacv1.PolicyRule {

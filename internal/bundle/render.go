@@ -41,16 +41,16 @@ func (o Object) IsSupported() bool {
 	return slices.Contains(clusterKinds, o.Kind.Kind) || slices.Contains(namespacedKinds, o.Kind.Kind)
 }
 
-// Rendering is what OLM v1 makes of a bundle, as far as permissions go.
-type Rendering struct {
+// A rendering is what OLM v1 makes of a bundle, as far as permissions go.
+type rendering struct {
 	Objects []Object
 	// Rules holds what the roles among them allow.
 	Rules Rules
 }
 
-// Render predicts the objects that OLM v1 applies for a bundle.
-func (b *Bundle) Render(scope olm.Scope) Rendering {
-	r := Rendering{Rules: Rules{}}
+// render predicts the objects that OLM v1 applies for a bundle.
+func (b *Bundle) render(scope olm.Scope) rendering {
+	r := rendering{Rules: Rules{}}
 	for _, object := range b.Shipped {
 		if !slices.Contains(clusterKinds, object.Kind.Kind) {
 			object.Namespace = scope.Namespace
@@ -76,11 +76,11 @@ func placeOf(kind string, scope olm.Scope) string {
 	return scope.Namespace
 }
 
-func (r *Rendering) add(kind schema.GroupVersionKind, namespace, name string) {
+func (r *rendering) add(kind schema.GroupVersionKind, namespace, name string) {
 	r.Objects = append(r.Objects, Object{Kind: kind, Namespace: namespace, Name: name})
 }
 
-func (r *Rendering) addPermissions(csv *v1alpha1.ClusterServiceVersion, scope olm.Scope) {
+func (r *rendering) addPermissions(csv *v1alpha1.ClusterServiceVersion, scope olm.Scope) {
 	grant := func(kind, namespace string, permission v1alpha1.StrategyDeploymentPermissions) {
 		account := cmp.Or(permission.ServiceAccountName, "default")
 		name := suffixed(csv.Name+"-"+account, digest(permission))
@@ -107,7 +107,7 @@ func (r *Rendering) addPermissions(csv *v1alpha1.ClusterServiceVersion, scope ol
 }
 
 // addWebhooks includes cert-manager's objects, of which OpenShift needs none.
-func (r *Rendering) addWebhooks(csv *v1alpha1.ClusterServiceVersion, scope olm.Scope) {
+func (r *rendering) addWebhooks(csv *v1alpha1.ClusterServiceVersion, scope olm.Scope) {
 	for _, webhook := range csv.Spec.WebhookDefinitions {
 		switch name := strings.TrimSuffix(webhook.GenerateName, "-"); webhook.Type {
 		case v1alpha1.ValidatingAdmissionWebhook:

@@ -66,6 +66,14 @@ func (n Namespace) Operator(name string) Operator {
 	return Operator{Package: name, Namespace: n.Name}
 }
 
+// SubscriptionsWith returns the Subscriptions that have an approval policy now.
+// A single Manual one makes every plan of the namespace wait.
+func (n Namespace) SubscriptionsWith(policy v1alpha1.Approval) []*v1alpha1.Subscription {
+	return slices.DeleteFunc(slices.Clone(n.Subscriptions), func(s *v1alpha1.Subscription) bool {
+		return s.Spec == nil || s.GetInstallPlanApproval() != policy
+	})
+}
+
 // PackageOf returns the package that a CSV belongs to. A CSV that was applied
 // by hand has none, and stands for itself under its own name.
 func (n Namespace) PackageOf(csv *v1alpha1.ClusterServiceVersion) string {

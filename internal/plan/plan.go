@@ -86,20 +86,40 @@ func (p *Plan) Finish(then func(context.Context, *Run) error) {
 	}
 }
 
-// Conclude has the steps so far end with these result lines, and a dry run print them as rehearsed.
-func (p *Plan) Conclude(lines ...string) {
-	if len(p.Steps) == 0 {
-		p.Add(Step{Verb: VerbWait, Description: "Nothing to do", Do: func(context.Context, *Run) error { return nil }})
-	}
-	for _, line := range lines {
-		p.Rehearsed = append(p.Rehearsed, line+" (dry run)")
-	}
+// EndWith has the steps so far end with these result lines.
+func (p *Plan) EndWith(lines ...string) {
 	p.Finish(func(_ context.Context, run *Run) error {
 		for _, line := range lines {
 			run.Result(line)
 		}
 		return nil
 	})
+}
+
+// Conclude is EndWith, with the same lines for a dry run. A plan without steps gets one that says so.
+func (p *Plan) Conclude(lines ...string) {
+	if len(p.Steps) == 0 {
+		p.Add(Idle("Nothing to do"))
+	}
+	for _, line := range lines {
+		p.Rehearsed = append(p.Rehearsed, line+" (dry run)")
+	}
+	p.EndWith(lines...)
+}
+
+// Wait returns a step that waits.
+func Wait(description string, do func(context.Context, *Run) error) Step {
+	return Step{Verb: VerbWait, Description: description, Do: do}
+}
+
+// UntilRunning returns the step that waits for an operator or a bundle to run.
+func UntilRunning(what string, await func(context.Context, *Run) error) Step {
+	return Wait("Wait until "+what+" runs", await)
+}
+
+// Idle returns a step that only tells the user that there is no work.
+func Idle(description string) Step {
+	return Wait(description, func(context.Context, *Run) error { return nil })
 }
 
 // Quiet returns the step without its own result lines.

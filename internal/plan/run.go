@@ -110,6 +110,11 @@ func consent(ctx context.Context, plan *Plan, reporter Reporter, options Options
 	return ask(ctx, reporter, "Destroy "+count+"?", objects, "this would destroy "+count+", which needs your consent")
 }
 
+// Consent asks for a yes before a plan's first write. Without a terminal, it fails with the refusal.
+func (r *Run) Consent(ctx context.Context, question, refusal string) error {
+	return ask(ctx, r, question, nil, refusal)
+}
+
 func ask(ctx context.Context, reporter Reporter, question string, details []string, unasked string) error {
 	agreed, err := reporter.Confirm(ctx, question, details)
 	switch {

@@ -99,7 +99,7 @@ func Walk(route Route, mover Mover, wait bool) []Step {
 			steps = append(steps, each.onlyAt(mover, hop, ahead))
 		}
 		if wait || len(ahead) > 1 {
-			steps = append(steps, Step{Verb: VerbWait, Description: fmt.Sprintf("Wait until %s runs", to.Name), Do: mover.Settle})
+			steps = append(steps, UntilRunning(to.Name, mover.Settle))
 		}
 		from = to
 	}

@@ -68,10 +68,7 @@ func (m *mover) planFirstApproval(ctx context.Context, p *plan.Plan, state olm.N
 				Try("Set the Subscription's startingCSV to the version that you want, and run this again.")
 		}
 	}
-	p.Add(plan.Step{
-		Verb: plan.VerbApprove, Description: "Check and approve the InstallPlan for " + wanted.label,
-		Do: func(ctx context.Context, run *plan.Run) error { return m.approve(ctx, run, wanted) },
-	})
+	p.Add(m.approval(wanted))
 	p.Add(m.awaitCurrent(wanted.label, request.Wait))
 	p.Finish(m.conclude(outcomeInstalled))
 	return m.preview(ctx, p, state, func(change olm.Change) bool { return wanted.accepts(entryOf(change.Traits)) })
@@ -108,4 +105,12 @@ func (m *mover) planNextApproval(ctx context.Context, p *plan.Plan, state olm.Na
 	}
 	it.walk(p, state, request.Wait)
 	return nil
+}
+
+// approval returns the step that approves a plan which is no hop of a route.
+func (m *mover) approval(wanted wish) plan.Step {
+	return plan.Step{
+		Verb: plan.VerbApprove, Description: "Check and approve the InstallPlan for " + wanted.label,
+		Do: func(ctx context.Context, run *plan.Run) error { return m.approve(ctx, run, wanted) },
+	}
 }

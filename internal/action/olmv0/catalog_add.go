@@ -50,19 +50,19 @@ func PlanAddCatalog(ctx context.Context, cluster *kube.Cluster, request AddCatal
 	p.Manifests = []client.Object{manifest}
 	result := fmt.Sprintf("catalogsource %q unchanged", ref.Name)
 	if existing == nil {
-		p.Add(createCatalog(cluster, manifest))
+		// The result line must wait until the catalog works.
+		p.Add(plan.Create(cluster, manifest, func(ctx context.Context, run *plan.Run, created client.Object) error {
+			return removeCatalog(ctx, run, cluster, created, true)
+		}).Quiet())
 		result = fmt.Sprintf("created catalogsource %q", ref.Name)
 	}
 	if request.Wait {
 		p.Add(awaitCatalog(cluster, ref))
 	}
 	if len(p.Steps) == 0 {
-		p.Add(plan.Step{Verb: plan.VerbWait, Description: fmt.Sprintf("Leave catalog %s as it is", ref), Do: func(context.Context, *plan.Run) error { return nil }})
+		p.Add(plan.Idle(fmt.Sprintf("Leave catalog %s as it is", ref)))
 	}
-	p.Finish(func(_ context.Context, run *plan.Run) error {
-		run.Result(result)
-		return nil
-	})
+	p.EndWith(result)
 	return p, nil
 }
 
@@ -129,18 +129,4 @@ func checkPullSecrets(ctx context.Context, cluster *kube.Cluster, names []string
 		}
 	}
 	return findings, nil
-}
-
-// createCatalog is plan.Create without its result line, which must wait until the catalog works.
-func createCatalog(cluster *kube.Cluster, manifest *unstructured.Unstructured) plan.Step {
-	step := plan.Create(cluster, manifest, nil)
-	step.Do = func(ctx context.Context, run *plan.Run) error {
-		created := manifest.DeepCopy()
-		if err := cluster.Create(ctx, created, client.FieldValidation("Strict")); err != nil {
-			return fmt.Errorf("create %s: %w", step.Object, err)
-		}
-		run.OnFailure("remove "+step.Object.String(), func(ctx context.Context) error { return removeCatalog(ctx, run, cluster, created, true) })
-		return nil
-	}
-	return step
 }

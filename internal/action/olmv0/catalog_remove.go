@@ -2,7 +2,6 @@ package olmv0
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -55,7 +54,7 @@ func PlanRemoveCatalog(ctx context.Context, cluster *kube.Cluster, request Remov
 	step := plan.Delete(cluster, source, request.Wait)
 	step.Do = func(ctx context.Context, run *plan.Run) error {
 		if len(users) > 0 && !request.Yes {
-			if err := confirmRemoval(ctx, run, ref); err != nil {
+			if err := run.Consent(ctx, fmt.Sprintf("Remove catalog %s regardless?", ref), "removing a catalog that is in use needs your consent"); err != nil {
 				return err
 			}
 		}
@@ -84,17 +83,6 @@ func subscribersOf(ctx context.Context, c client.Client, ref catalog.Ref) (users
 		}
 	}
 	return users, skipped, err
-}
-
-func confirmRemoval(ctx context.Context, run *plan.Run, ref catalog.Ref) error {
-	switch agreed, err := run.Confirm(ctx, fmt.Sprintf("Remove catalog %s regardless?", ref), nil); {
-	case errors.Is(err, plan.ErrNobodyToAsk):
-		return advice.Errorf("removing a catalog that is in use needs your consent; nothing was changed").Try("Add --yes to give it.")
-	case err == nil && !agreed:
-		return errors.New("declined; nothing was changed")
-	default:
-		return err
-	}
 }
 
 // removeCatalog deletes a CatalogSource and, if wait is set, waits until it and its pods are gone.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -107,7 +106,7 @@ func requireNamespace(ctx context.Context, c client.Client, snapshot *diagnose.S
 	if snapshot.Name == "" || len(snapshot.Packages()) > 0 {
 		return nil
 	}
-	if namespace, err := kube.Get[corev1.Namespace](ctx, c, "", snapshot.Name); namespace == nil && err == nil {
+	if isMissing(ctx, c, snapshot.Name) {
 		return advice.Errorf("namespace %q does not exist", snapshot.Name).Try("Examine the whole cluster.", advice.Plugin("debug", "-A"))
 	}
 	return nil

@@ -199,7 +199,7 @@ func conflictFinding(conflict *resolve.Conflict, namespace string) check.Finding
 	return finding
 }
 
-func membersPackages(members []resolve.Member) []string {
+func packagesOfMembers(members []resolve.Member) []string {
 	packages := make([]string, len(members))
 	for i, member := range members {
 		packages[i] = member.Package

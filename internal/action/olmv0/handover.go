@@ -34,9 +34,9 @@ type handOver struct {
 }
 
 func (h *handOver) addTo(p *plan.Plan) {
-	takesOver := len(h.packages) > 0 && !h.staysManual && len(withPolicy(h.before, v1alpha1.ApprovalManual, h.packages...)) == 0
+	takesOver := len(h.packages) > 0 && !h.staysManual && len(packagesWith(h.before, v1alpha1.ApprovalManual, h.packages...)) == 0
 	if takesOver && len(h.held) > 0 && len(h.moving) > 0 {
-		p.Add(plan.Step{Verb: plan.VerbWait, Description: "Check the InstallPlan that Automatic approval takes next", Do: h.checkNext})
+		p.Add(plan.Wait("Check the InstallPlan that Automatic approval takes next", h.checkNext))
 	}
 	for _, subscription := range h.held {
 		p.Add(h.update(subscription, "Set Subscription "+subscription.Name+" to Automatic approval",
@@ -68,7 +68,7 @@ func (h *handOver) checkNext(ctx context.Context, run *plan.Run) error {
 func (h *handOver) approveWaiting(ctx context.Context, run *plan.Run) error {
 	deadline := time.Now().Add(handOverLimit)
 	return h.await(ctx, run, func(snapshot *diagnose.Snapshot) (plan.Progress, error) {
-		if len(withPolicy(snapshot.Namespace, v1alpha1.ApprovalManual)) > 0 {
+		if len(snapshot.SubscriptionsWith(v1alpha1.ApprovalManual)) > 0 {
 			// Should it last, a Manual neighbour has arrived, and there is nothing to hand over.
 			remaining := time.Until(deadline)
 			return plan.Progress{Done: remaining <= 0, Blocker: "the new policy to show", LookAgain: remaining}, nil

@@ -88,22 +88,15 @@ func (s *session) discard(ctx context.Context, run *plan.Run, waiting *v1alpha1.
 // InstallPlanPending condition. Without it, OLM never notices the plan's
 // deletion, and the Subscription stays UpgradePending for good.
 func (s *session) awaitNoticed(ctx context.Context, run *plan.Run, waiting *v1alpha1.InstallPlan) error {
-	// A watch of its own, because clean-up outlives the session's.
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	watcher := kube.NewWatcher(ctx, s.cluster)
-	subscriptions := kube.Watch[v1alpha1.Subscription](watcher, client.InNamespace(s.namespace))
-	if err := watcher.Sync(); err != nil {
-		return err
-	}
 	deadline := time.Now().Add(noticeLimit)
-	return run.Await(ctx, watcher.Changed(), func() (plan.Progress, error) {
-		unaware := slices.ContainsFunc(subscriptions.Items(), func(sub *v1alpha1.Subscription) bool {
+	// A watch of its own, because clean-up outlives the session's.
+	return plan.AwaitObjects(ctx, run, s.cluster, client.InNamespace(s.namespace), func(subscriptions []*v1alpha1.Subscription) (plan.Progress, error) {
+		unaware := slices.ContainsFunc(subscriptions, func(sub *v1alpha1.Subscription) bool {
 			return olm.Refers(sub, waiting) && sub.Status.State == v1alpha1.SubscriptionStateUpgradePending &&
 				sub.Status.GetCondition(v1alpha1.SubscriptionInstallPlanPending).Status != corev1.ConditionTrue
 		})
 		remaining := time.Until(deadline)
-		return plan.Progress{Done: !unaware || remaining <= 0, Blocker: "OLM to notice InstallPlan " + waiting.Name, LookAgain: remaining}, subscriptions.Err()
+		return plan.Progress{Done: !unaware || remaining <= 0, Blocker: "OLM to notice InstallPlan " + waiting.Name, LookAgain: remaining}, nil
 	})
 }
 

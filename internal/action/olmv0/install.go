@@ -198,7 +198,7 @@ func (in *installation) check(ctx context.Context, scope olm.Scope) error {
 	shown, err := in.request.SkipPreflight.Judge(append(findings, clashes...))
 	in.plan.Note(slices.Concat(
 		warnIfUncharted(in.choice.catalog), check.Deprecations(in.choice.pkg.Package, in.choice.channel, in.choice.entry), shown,
-		warnOfBystanders(append(waitingNeighbours(in.state, bundle.Package), membersPackages(outcome.moved)...), in.request.Rules))...)
+		warnOfBystanders(append(waitingNeighbours(in.state, bundle.Package), packagesOfMembers(outcome.moved)...), in.request.Rules))...)
 	return err
 }
 
@@ -208,10 +208,7 @@ func (in *installation) approveAndFinish(subscription *v1alpha1.Subscription, sc
 	in.plan.Summary = fmt.Sprintf("Install %s %s from channel %s of catalog %s into namespace %s (%s)",
 		in.request.Package, entry.Version, in.choice.channel.Name, in.choice.catalog.Ref, in.state.Name, scope)
 	wanted := wish{name: entry.Name, label: entry.Name, accepts: plan.Hop{To: entry}.Accepts}
-	in.plan.Add(plan.Step{
-		Verb: plan.VerbApprove, Description: "Check and approve the InstallPlan for " + entry.Name,
-		Do: func(ctx context.Context, run *plan.Run) error { return in.mover.approve(ctx, run, wanted) },
-	})
+	in.plan.Add(in.mover.approval(wanted))
 	moving := map[string]string{}
 	if successors, _ := in.choice.pkg.Successors(subscription.Spec.Channel, entry); len(successors) > 0 && in.request.Wait {
 		moving[in.request.Package] = entry.Name

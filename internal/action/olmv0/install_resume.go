@@ -3,7 +3,6 @@ package olmv0
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -82,9 +81,7 @@ func (r InstallRequest) refuseChanges(operator olm.Operator) error {
 	differs := func(how string, args ...any) *advice.Error {
 		return advice.Errorf("operator %q is already installed in namespace %q, %s", operator.Package, operator.Namespace, fmt.Sprintf(how, args...))
 	}
-	upgrade := func(flags ...string) string {
-		return advice.Plugin(slices.Concat([]string{"upgrade", operator.Package}, flags, []string{"-n", operator.Namespace})...)
-	}
+	upgrade := upgradeCommand(operator.Package, operator.Namespace)
 	edit := advice.Kubectl("edit", "subscriptions.operators.coreos.com", subscription.Name, "-n", operator.Namespace)
 	policy, config := olm.IntendedApproval(subscription), mergeConfig(r.Config, r.Env)
 	switch {

@@ -180,7 +180,7 @@ func (it *itinerary) checkAhead(ctx context.Context, f *forecaster, pkg *catalog
 		if err != nil {
 			return err
 		}
-		neighbours, it.findings, it.moved = outcome.members, append(it.findings, findings...), append(it.moved, membersPackages(outcome.moved)...)
+		neighbours, it.findings, it.moved = outcome.members, append(it.findings, findings...), append(it.moved, packagesOfMembers(outcome.moved)...)
 		for _, member := range append(outcome.added, resolve.Member{Traits: bundle}) {
 			provided = append(provided, member.Provides...)
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
@@ -56,7 +55,7 @@ func (in *installation) missingNamespace(ctx context.Context, suggested *corev1.
 // warnOfMissingTargets catches a misspelled --watch, which OLM would accept in silence.
 func (in *installation) warnOfMissingTargets(ctx context.Context, scope olm.Scope) {
 	for _, target := range scope.Targets {
-		if live, err := kube.Get[corev1.Namespace](ctx, in.cluster, "", target); live == nil && err == nil && target != scope.Namespace {
+		if target != scope.Namespace && isMissing(ctx, in.cluster, target) {
 			in.plan.Note(check.Warnf(check.CodeNamespace, "the operator is to watch namespace %q, which does not exist", target))
 		}
 	}

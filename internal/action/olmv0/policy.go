@@ -62,26 +62,26 @@ func (s *session) hold(p *plan.Plan, subscription *v1alpha1.Subscription, intend
 	})
 }
 
-// withPolicy returns the packages whose Subscriptions have that policy now, but for the exceptions.
-func withPolicy(state olm.Namespace, policy v1alpha1.Approval, except ...string) []string {
+// packagesWith returns the packages whose Subscriptions have that policy now, but for the exceptions.
+func packagesWith(state olm.Namespace, policy v1alpha1.Approval, except ...string) []string {
 	var packages []string
-	for _, operator := range state.Operators() {
-		has := slices.ContainsFunc(operator.Subscriptions, func(s *v1alpha1.Subscription) bool { return s.GetInstallPlanApproval() == policy })
-		if has && !slices.Contains(except, operator.Package) {
-			packages = append(packages, operator.Package)
+	for _, subscription := range state.SubscriptionsWith(policy) {
+		if !slices.Contains(except, subscription.Spec.Package) {
+			packages = append(packages, subscription.Spec.Package)
 		}
 	}
-	return packages
+	slices.Sort(packages)
+	return slices.Compact(packages)
 }
 
 // warnOfNeighbours says how a new policy and the neighbours' affect each other.
 func warnOfNeighbours(state olm.Namespace, policy v1alpha1.Approval, packages ...string) []check.Finding {
 	if policy == v1alpha1.ApprovalManual {
-		if held := withPolicy(state, v1alpha1.ApprovalAutomatic, packages...); len(held) > 0 {
+		if held := packagesWith(state, v1alpha1.ApprovalAutomatic, packages...); len(held) > 0 {
 			return []check.Finding{check.Warnf(codeApproval,
 				"Manual approval applies to the whole namespace, so it holds back the Automatic upgrades of %s", strings.Join(held, ", "))}
 		}
-	} else if holding := withPolicy(state, v1alpha1.ApprovalManual, packages...); len(holding) > 0 {
+	} else if holding := packagesWith(state, v1alpha1.ApprovalManual, packages...); len(holding) > 0 {
 		return []check.Finding{check.Warnf(codeApproval,
 			"upgrades will still wait for approval, because Manual applies to the whole namespace and is the policy of %s", strings.Join(holding, ", "))}
 	}

@@ -11,6 +11,7 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,7 +49,8 @@ func readObjects(ctx context.Context, c client.Client, namespace string, withPla
 			return err
 		})
 	}
-	return state, group.Wait()
+	err := group.Wait()
+	return state, err
 }
 
 func readNamespace(ctx context.Context, c client.Client, namespace string) (olm.Namespace, error) {
@@ -98,4 +100,10 @@ func readGroupsAndSubscriptions(ctx context.Context, c client.Client) (everywher
 		everywhere.Subscriptions, err = kube.List[v1alpha1.Subscription](ctx, c)
 	}
 	return everywhere, err
+}
+
+// isMissing reports whether a namespace is known not to exist. Whoever may not look is given the benefit of the doubt.
+func isMissing(ctx context.Context, c client.Reader, namespace string) bool {
+	live, err := kube.Get[corev1.Namespace](ctx, c, "", namespace)
+	return live == nil && err == nil
 }

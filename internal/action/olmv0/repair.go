@@ -136,21 +136,16 @@ func (r *repairer) remove(object client.Object, purpose string) {
 }
 
 func (r *repairer) replace(stale *v1alpha1.InstallPlan) {
-	ref := kube.RefTo(stale)
-	r.plan.Add(plan.Step{
-		Verb: plan.VerbDelete, Object: ref, Description: "Delete the unapproved " + ref.String(),
-		Do: func(ctx context.Context, run *plan.Run) error { return r.discard(ctx, run, stale) },
-		Try: func(ctx context.Context) error {
-			_, err := plan.Remove(ctx, r.cluster, stale, client.DryRunAll)
-			return err
-		},
-	})
+	step := plan.Delete(r.cluster, stale, false)
+	step.Description = "Delete the unapproved " + step.Object.String()
+	step.Do = func(ctx context.Context, run *plan.Run) error { return r.discard(ctx, run, stale) }
+	r.plan.Add(step)
 }
 
 // warnIfAutomatic adds to the last step that OLM will not ask about the plan that replaces the stale one.
 func (r *repairer) warnIfAutomatic(ctx context.Context, stale *v1alpha1.InstallPlan) error {
 	state, err := readObjects(ctx, r.cluster, r.namespace, false)
-	if err == nil && len(withPolicy(state, v1alpha1.ApprovalManual)) == 0 {
+	if err == nil && len(state.SubscriptionsWith(v1alpha1.ApprovalManual)) == 0 {
 		r.plan.Steps[len(r.plan.Steps)-1].Description += fmt.Sprintf("; under Automatic approval, OLM then takes %s to the head of the channel",
 			strings.Join(packagesOf(olm.Changes(stale)), ", "))
 	}

@@ -67,10 +67,7 @@ func (r *repairer) restore(repair *diagnose.Repair) {
 	// Under Automatic approval OLM may be past that version before we look.
 	automatic := subscription.GetInstallPlanApproval() == v1alpha1.ApprovalAutomatic
 	wanted := wish{after: repair.Predecessor, name: lost, label: lost, accepts: func(entry graph.Entry) bool { return automatic || entry.Name == lost }}
-	r.approvals = append(r.approvals, plan.Step{
-		Verb: plan.VerbApprove, Description: "Check and approve the InstallPlan for " + lost,
-		Do: func(ctx context.Context, run *plan.Run) error { return m.approve(ctx, run, wanted) },
-	})
+	r.approvals = append(r.approvals, m.approval(wanted))
 }
 
 func (r *repairer) forget(subscription *v1alpha1.Subscription) {

@@ -76,9 +76,7 @@ func (g goal) target(pkg graph.Package, from graph.Entry, path []graph.Entry) (g
 func explainNoPath(noPath *graph.NoPathError, pkg graph.Package, namespace string) *advice.Error {
 	target := noPath.To.Version.String()
 	explained := advice.On(noPath)
-	upgrade := func(flags ...string) string {
-		return advice.Plugin(slices.Concat([]string{"upgrade", pkg.Name}, flags, []string{"-n", namespace})...)
-	}
+	upgrade := upgradeCommand(pkg.Name, namespace)
 	if len(noPath.Reachable) == 0 {
 		explained.Detail(fmt.Sprintf("this channel leads nowhere from %s", noPath.From.Version))
 	} else {
@@ -154,4 +152,11 @@ func newerElsewhere(pkg graph.Package, channel string, at graph.Entry, namespace
 		return nil
 	}
 	return []check.Finding{finding}
+}
+
+// upgradeCommand returns a writer of command lines that upgrade one operator.
+func upgradeCommand(pkg, namespace string) func(flags ...string) string {
+	return func(flags ...string) string {
+		return advice.Plugin(slices.Concat([]string{"upgrade", pkg}, flags, []string{"-n", namespace})...)
+	}
 }

@@ -196,12 +196,9 @@ func (r *removal) addSteps(ctx context.Context) error {
 		r.planTracker(each)
 	}
 	if len(r.plan.Steps) > 0 {
-		r.plan.Finish(func(_ context.Context, run *plan.Run) error {
-			for _, each := range r.leaving {
-				run.Resultf("operator %q uninstalled", each.Package)
-			}
-			return nil
-		})
+		for _, each := range r.leaving {
+			r.plan.EndWith(fmt.Sprintf("operator %q uninstalled", each.Package))
+		}
 	}
 	return nil
 }

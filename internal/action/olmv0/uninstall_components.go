@@ -44,10 +44,7 @@ func (r *removal) planTracker(its *belongings) {
 // noteShippedRBAC lists the cluster-wide roles and bindings that the bundle
 // shipped as manifests. OLM neither removes them nor records who uses them.
 func (r *removal) noteShippedRBAC(ctx context.Context, its *belongings) {
-	if its.Subscription() == nil || its.CSV() == nil {
-		return
-	}
-	applied := r.state.ApprovedPlan(its.Subscription(), its.CSV().Name)
+	applied := r.appliedPlan(its)
 	if applied == nil {
 		return
 	}
@@ -71,18 +68,11 @@ type sweep struct {
 
 func (s *sweep) run(ctx context.Context, run *plan.Run) error {
 	run.Commit()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	watcher := kube.NewWatcher(ctx, s.cluster)
-	trackers := kube.Watch[operatorsv1.Operator](watcher, client.MatchingFields{"metadata.name": s.its.tracker.Name})
-	if err := watcher.Sync(); err != nil {
-		return err
-	}
-	err := run.Await(ctx, watcher.Changed(), func() (plan.Progress, error) {
-		if items := trackers.Items(); len(items) > 0 {
-			return s.advance(ctx, run, items[0])
+	err := plan.AwaitNamed(ctx, run, s.cluster, s.its.tracker.Name, func(tracker *operatorsv1.Operator) (plan.Progress, error) {
+		if tracker != nil {
+			return s.advance(ctx, run, tracker)
 		}
-		return plan.Progress{Done: true, Lasting: comebackTime, Blocker: "OLM to let go of " + s.its.tracker.Name}, trackers.Err()
+		return plan.Progress{Done: true, Lasting: comebackTime, Blocker: "OLM to let go of " + s.its.tracker.Name}, nil
 	})
 	if err == nil && len(s.deleted) > 0 {
 		run.Announce(kube.RefTo(s.its.tracker), "deleted")

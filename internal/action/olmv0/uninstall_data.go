@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -143,4 +144,12 @@ func (r *removal) planCRDs(its *belongings) {
 
 func (r *removal) deleteCRD(crd operand.Type) plan.Step {
 	return plan.Delete(r.cluster, crd.CRD, r.request.Wait).Provided(plan.StillEmpty(r.cluster, crd))
+}
+
+// appliedPlan returns the plan that brought a leaving operator's CSV, or nil.
+func (r *removal) appliedPlan(its *belongings) *v1alpha1.InstallPlan {
+	if its.Subscription() == nil || its.CSV() == nil {
+		return nil
+	}
+	return r.state.ApprovedPlan(its.Subscription(), its.CSV().Name)
 }

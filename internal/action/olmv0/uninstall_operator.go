@@ -33,7 +33,7 @@ func (r *removal) planOperator(its *belongings) {
 		r.plan.Add(plan.Delete(r.cluster, csv, false))
 	}
 	if its.Exists() {
-		r.plan.Finish(its.reportRemains)
+		r.plan.EndWith(its.remains()...)
 	}
 	lingers := slices.ContainsFunc(r.state.InstallPlans, func(p *v1alpha1.InstallPlan) bool {
 		return olm.IsWaiting(p) && slices.ContainsFunc(olm.Changes(p), m.isOwn)
@@ -53,14 +53,15 @@ func (r *removal) planOperator(its *belongings) {
 	})
 }
 
-func (b *belongings) reportRemains(_ context.Context, run *plan.Run) error {
+// remains returns the result lines for what was missing, and for what stays behind.
+func (b *belongings) remains() (lines []string) {
 	if b.CSV() == nil {
-		run.Resultf("csv for package %q not found", b.Package)
+		lines = append(lines, fmt.Sprintf("csv for package %q not found", b.Package))
 	}
 	for _, object := range b.orphans {
-		run.Resultf("%s %q orphaned", strings.ToLower(object.GetKind()), strings.TrimSuffix(object.GetName()+"/"+object.GetNamespace(), "/"))
+		lines = append(lines, fmt.Sprintf("%s %q orphaned", strings.ToLower(object.GetKind()), strings.TrimSuffix(object.GetName()+"/"+object.GetNamespace(), "/")))
 	}
-	return nil
+	return lines
 }
 
 // awaitRemoval waits for the CSVs and their Deployments to go. It also deletes

@@ -66,11 +66,8 @@ func replayLeft(applied *v1alpha1.InstallPlan, now time.Time) time.Duration {
 
 // outlastReplay adds a wait before the removal of an operator that has only just been installed or upgraded.
 func (r *removal) outlastReplay(its *belongings) {
-	if its.Subscription() == nil || its.CSV() == nil || !r.request.Wait {
-		return
-	}
-	applied := r.state.ApprovedPlan(its.Subscription(), its.CSV().Name)
-	if applied == nil || replayLeft(applied, time.Now()) == 0 {
+	applied := r.appliedPlan(its)
+	if applied == nil || !r.request.Wait || replayLeft(applied, time.Now()) == 0 {
 		return
 	}
 	end := time.Now().Add(replayLeft(applied, time.Now()))

@@ -12,9 +12,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/operand"
 )
 
-// v1OwnerLabel marks an object that an OLM v1 extension manages.
-const v1OwnerLabel = "olm.operatorframework.io/owner-name"
-
 // installed is an operator with the namespaces that it watches.
 type installed struct {
 	olm.Operator
@@ -92,8 +89,8 @@ func (b bystanders) ownerOf(crd operand.Type) string {
 			return other.String()
 		}
 	}
-	if crd.CRD != nil && crd.CRD.Labels[v1OwnerLabel] != "" {
-		return "the OLM v1 extension " + crd.CRD.Labels[v1OwnerLabel]
+	if crd.CRD != nil && crd.CRD.Labels[olm.ExtensionNameLabel] != "" {
+		return "the OLM v1 extension " + crd.CRD.Labels[olm.ExtensionNameLabel]
 	}
 	return ""
 }
@@ -121,7 +118,7 @@ func (b bystanders) claimOnObject(crd operand.Type, namespace string) string {
 			return other.String() + " also manages it"
 		}
 	}
-	if crd.CRD != nil && crd.CRD.Labels[v1OwnerLabel] != "" {
+	if crd.CRD != nil && crd.CRD.Labels[olm.ExtensionNameLabel] != "" {
 		return b.ownerOf(crd) + " also manages it"
 	}
 	if !b.complete && namespace == "" {

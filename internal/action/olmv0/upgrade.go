@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
@@ -114,7 +113,7 @@ func (u *upgrade) chartOne(ctx context.Context, reader *catalog.Reader) error {
 
 // chartAll takes each operator as far as it can go, since one that cannot move should not hold up the rest.
 func (u *upgrade) chartAll(ctx context.Context, reader *catalog.Reader) error {
-	if live, err := kube.Get[corev1.Namespace](ctx, u.cluster, "", u.namespace); live == nil && err == nil {
+	if isMissing(ctx, u.cluster, u.namespace) {
 		return fmt.Errorf("namespace %q does not exist", u.namespace)
 	}
 	moving := 0

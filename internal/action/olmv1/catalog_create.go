@@ -30,7 +30,10 @@ func PlanCreateCatalog(ctx context.Context, cluster *kube.Cluster, request Catal
 	case errors.Is(err, errCatalogMissing):
 		// The result line must wait until the catalog works.
 		p.Add(plan.Create(cluster, manifest, func(ctx context.Context, run *plan.Run, created client.Object) error {
-			return catalogRemoval(ctx, run, cluster, created, true)
+			if _, err := plan.Remove(ctx, cluster, created); err != nil {
+				return err
+			}
+			return run.AwaitGone(ctx, cluster, []client.Object{created}, false)
 		}).Quiet())
 		outcome = "created"
 	case err != nil:
@@ -40,7 +43,7 @@ func PlanCreateCatalog(ctx context.Context, cluster *kube.Cluster, request Catal
 			return nil, err
 		}
 	}
-	catalogConclusion(p, cluster, request.Name, request.Wait, outcome)
+	concludeCatalog(p, cluster, request.Name, request.Wait, outcome)
 	return p, nil
 }
 

@@ -44,22 +44,11 @@ func PlanDeleteCatalogs(ctx context.Context, cluster *kube.Cluster, request Dele
 	p.Summary = "Delete " + advice.Count(len(catalogs), "catalog")
 	p.Note(catalogDependents(ctx, cluster, catalogs)...)
 	for _, doomed := range catalogs {
-		step := plan.Delete(cluster, doomed.Raw, request.Wait)
-		step.Do = func(ctx context.Context, run *plan.Run) error {
-			return catalogRemoval(ctx, run, cluster, doomed.Raw, request.Wait)
-		}
-		p.Add(step)
+		p.Add(plan.Delete(cluster, doomed.Raw, request.Wait).Quiet())
 		p.Conclude(fmt.Sprintf("catalog %q deleted", doomed.Name))
 		p.Manifests = append(p.Manifests, doomed.Raw)
 	}
 	return p, nil
-}
-
-func catalogRemoval(ctx context.Context, run *plan.Run, cluster *kube.Cluster, object client.Object, wait bool) error {
-	if _, err := plan.Remove(ctx, cluster, object); err != nil || !wait {
-		return err
-	}
-	return run.AwaitGone(ctx, cluster, []client.Object{object}, false)
 }
 
 // catalogDependents warns of the extensions that each catalog serves. It never stands in the way of a deletion.
@@ -99,7 +88,7 @@ func catalogUsers(ctx context.Context, content *catalog.Catalogd, c *ocv1.Cluste
 		if selector, err := olm.CatalogSelectorOf(extension); err != nil || !selector.Matches(labels.Set(c.Labels)) {
 			continue
 		}
-		pkg := olm.SourceOf(extension).PackageName
+		pkg := packageOf(extension)
 		var held *catalog.Catalog
 		if unread == nil {
 			held, unread = content.Open(ctx, c, pkg)

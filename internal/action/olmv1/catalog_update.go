@@ -32,9 +32,9 @@ func PlanUpdateCatalog(ctx context.Context, cluster *kube.Cluster, request Catal
 		p.Summary = "Update catalog " + request.Name
 		// Left in place, an image that does not load blocks every extension once catalogd restarts.
 		loadsAnew := !after.disabled && (before.disabled || before.image != after.image)
-		p.Add(catalogPatch(cluster, existing.Raw, desired, changes, loadsAnew))
+		p.Add(patchCatalog(cluster, existing.Raw, desired, changes, loadsAnew))
 	}
-	catalogConclusion(p, cluster, request.Name, request.Wait && request.setsSpec(), "updated")
+	concludeCatalog(p, cluster, request.Name, request.Wait && request.setsSpec(), "updated")
 	return p, nil
 }
 
@@ -49,7 +49,7 @@ func (r CatalogRequest) change(existing StoredCatalog) (before, after catalogSet
 	return before, after, err
 }
 
-func catalogPatch(c client.Client, existing, desired *unstructured.Unstructured, changes []string, undoable bool) plan.Step {
+func patchCatalog(c client.Client, existing, desired *unstructured.Unstructured, changes []string, undoable bool) plan.Step {
 	ref := kube.RefTo(existing)
 	patch := func(ctx context.Context, from, to *unstructured.Unstructured, options ...client.PatchOption) error {
 		if err := c.Patch(ctx, to.DeepCopy(), client.MergeFrom(from), append(options, client.FieldValidation("Strict"))...); err != nil {

@@ -6,7 +6,6 @@ import (
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
@@ -14,35 +13,23 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
 
-// catalogConclusion ends a plan with the wait for catalogd, if that is wanted, and then with the result line.
-func catalogConclusion(p *plan.Plan, cluster *kube.Cluster, name string, wait bool, outcome string) {
+// concludeCatalog ends a plan with the wait for catalogd, if that is wanted, and then with the result line.
+func concludeCatalog(p *plan.Plan, cluster *kube.Cluster, name string, wait bool, outcome string) {
 	if wait {
 		p.Add(plan.Step{
 			Verb: plan.VerbWait, Description: fmt.Sprintf("Wait until catalogd has taken up catalog %s", name),
-			Do: func(ctx context.Context, run *plan.Run) error { return catalogWait(ctx, run, cluster, name) },
+			Do: func(ctx context.Context, run *plan.Run) error { return awaitCatalog(ctx, run, cluster, name) },
 		})
 	}
 	p.Conclude(fmt.Sprintf("catalog %q %s", name, outcome))
 }
 
-func catalogWait(ctx context.Context, run *plan.Run, cluster *kube.Cluster, name string) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	watcher := kube.NewWatcher(ctx, cluster)
-	catalogs := kube.Watch[ocv1.ClusterCatalog](watcher, client.MatchingFields{"metadata.name": name})
-	if err := watcher.Sync(); err != nil {
-		return err
-	}
-	return run.Await(ctx, watcher.Changed(), func() (plan.Progress, error) {
-		found := catalogs.Items()
-		switch {
-		case catalogs.Err() != nil:
-			return plan.Progress{}, catalogs.Err()
-		case len(found) == 0 || found[0].DeletionTimestamp != nil:
+func awaitCatalog(ctx context.Context, run *plan.Run, cluster *kube.Cluster, name string) error {
+	return plan.AwaitNamed(ctx, run, cluster, name, func(live *ocv1.ClusterCatalog) (plan.Progress, error) {
+		if live == nil || live.DeletionTimestamp != nil {
 			return plan.Progress{}, fmt.Errorf("something else has deleted catalog %s", name)
-		default:
-			return catalogProgress(found[0]), nil
 		}
+		return catalogProgress(live), nil
 	})
 }
 

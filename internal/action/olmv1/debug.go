@@ -10,7 +10,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 // DebugRequest says what to examine. With neither field, that is every extension and catalog.
@@ -54,7 +53,7 @@ func (r DebugRequest) choose(all []*ocv1.ClusterExtension, place string) ([]*ocv
 		if r.Namespace != "" && extension.Spec.Namespace != r.Namespace {
 			continue
 		}
-		pkg := olm.SourceOf(extension).PackageName
+		pkg := packageOf(extension)
 		if names = append(names, extension.Name, pkg); r.Name == "" || r.Name == extension.Name || r.Name == pkg {
 			chosen = append(chosen, extension)
 		}

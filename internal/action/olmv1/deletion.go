@@ -88,23 +88,14 @@ func isReleased(extension *ocv1.ClusterExtension) bool {
 
 // awaitDeleted waits until a deleted extension is gone, or has got far enough.
 func awaitDeleted(ctx context.Context, run *plan.Run, cluster *kube.Cluster, deleted *ocv1.ClusterExtension, farEnough func(*ocv1.ClusterExtension) bool) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	watcher := kube.NewWatcher(ctx, cluster)
-	mirror := kube.Watch[ocv1.ClusterExtension](watcher, client.MatchingFields{"metadata.name": deleted.Name})
-	if err := watcher.Sync(); err != nil {
-		return err
-	}
-	return run.Await(ctx, watcher.Changed(), func() (plan.Progress, error) {
-		for _, extension := range mirror.Items() {
-			switch {
-			case extension.UID != deleted.UID || farEnough(extension):
-			case isReleased(extension):
-				return plan.Progress{Blocker: "the objects of " + extension.Name + " to go"}, nil
-			default:
-				return plan.Progress{Blocker: "OLM to let go of " + extension.Name, Faults: faultsOf(extension, nil, nil, nil)}, nil
-			}
+	return plan.AwaitNamed(ctx, run, cluster, deleted.Name, func(live *ocv1.ClusterExtension) (plan.Progress, error) {
+		switch {
+		case live == nil || live.UID != deleted.UID || farEnough(live):
+			return plan.Progress{Done: true}, nil
+		case isReleased(live):
+			return plan.Progress{Blocker: "the objects of " + live.Name + " to go"}, nil
+		default:
+			return plan.Progress{Blocker: "OLM to let go of " + live.Name, Faults: faultsOf(live, nil, nil, nil)}, nil
 		}
-		return plan.Progress{Done: true}, mirror.Err()
 	})
 }

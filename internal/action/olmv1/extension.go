@@ -132,3 +132,6 @@ func edit[T any, P kube.Object[T]](ctx context.Context, c client.Client, object 
 	}
 	return changed, nil
 }
+
+// isUnowned reports whether a CRD would survive its extension, as one does that was kept before.
+func isUnowned(crd operand.Type) bool { return len(crd.CRD.OwnerReferences) == 0 }

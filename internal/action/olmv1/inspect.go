@@ -223,5 +223,5 @@ func (found *inspection) keeps(crd operand.Type) bool {
 
 // drops returns the CRDs that would go. Helm spares those that it does not own.
 func (found *inspection) drops(crds []operand.Type) []operand.Type {
-	return slices.DeleteFunc(slices.Clone(crds), func(t operand.Type) bool { return found.keeps(t) || len(t.CRD.OwnerReferences) == 0 })
+	return slices.DeleteFunc(slices.Clone(crds), func(t operand.Type) bool { return found.keeps(t) || isUnowned(t) })
 }

@@ -65,7 +65,7 @@ func PlanInstall(ctx context.Context, cluster *kube.Cluster, request InstallRequ
 	if err := in.draft(ctx); err != nil {
 		return nil, err
 	}
-	if in.resumed && in.installer != nil {
+	if in.installer != nil {
 		if restoring, err := in.installer.planRestoring(ctx); restoring != nil || err != nil {
 			return restoring, err
 		}
@@ -212,7 +212,7 @@ func (in *installation) planExtension(context.Context) error {
 		return advice.Errorf("%q cannot name an extension: use up to %d lower-case letters, digits, dots and inner dashes", name, longestName).
 			Try("Choose a name.", advice.Plugin("olmv1", "install", "extension", "NAME", "-p", in.request.Package))
 	}
-	r := &rollout{cluster: in.cluster, subject: Subject{Name: extension.Name}}
+	r := newRollout(in.cluster, extension.Name)
 	p.Summary = fmt.Sprintf("Install %s in namespace %s", in.request.Package, extension.Spec.Namespace)
 	if in.target != nil {
 		r.accepted = in.target.builds()
@@ -232,13 +232,13 @@ func (in *installation) planExtension(context.Context) error {
 		p.Add(retryStep(in.cluster, extension).Committing())
 	}
 	if in.request.Wait {
-		p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + r.goal() + " runs", Do: func(ctx context.Context, run *plan.Run) error {
+		p.Add(plan.UntilRunning(r.goal(), func(ctx context.Context, run *plan.Run) error {
 			if err := r.awaitApplied(ctx, run); err != nil {
 				return err
 			}
 			run.Commit()
 			return r.awaitRunning(ctx, run)
-		}})
+		}))
 	} else {
 		p.Note(notWaiting(extension.Name))
 	}

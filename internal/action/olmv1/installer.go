@@ -39,7 +39,7 @@ var installerKinds = []schema.GroupVersionKind{
 func (i *inspector) generatedInstaller(ctx context.Context, extension *ocv1.ClusterExtension) (generated *installer, err error) {
 	name := olm.InstallerName(extension.Name)
 	if !i.api.needsAccount || accountOf(extension) != name {
-		return generated, nil
+		return nil, nil
 	}
 	account, err := kube.Get[corev1.ServiceAccount](ctx, i.cluster, extension.Spec.Namespace, name)
 	if account == nil || account.Labels[olm.InstallerLabel] == extension.Name {
@@ -179,19 +179,20 @@ func (in *installer) put(ctx context.Context, manifest client.Object, options ..
 func (in *installer) planRestoring(ctx context.Context) (restoring *plan.Plan, err error) {
 	account, err := kube.Get[corev1.ServiceAccount](ctx, in.cluster, in.namespace, in.ref().Name)
 	if account != nil || err != nil {
-		return restoring, err
+		return nil, err
 	}
 	held, err := in.rules(ctx)
 	if len(held) == 0 || err != nil {
-		return restoring, err
+		return nil, err
 	}
-	r := &rollout{cluster: in.cluster, subject: Subject{Name: in.extension}, nudged: true}
+	r := newRollout(in.cluster, in.extension)
+	r.nudged = true
 	restoring = &plan.Plan{Summary: "Restore the installer of extension " + in.extension}
 	restoring.Note(check.Warnf(check.CodeRBAC, "%s is gone, so this run only puts it back; repeat the command for any change", in.ref()))
 	restoring.Add(
 		plan.Create(in.cluster, in.manifests(nil)[0], nil),
 		retryStep(in.cluster, &ocv1.ClusterExtension{ObjectMeta: metav1.ObjectMeta{Name: in.extension}}),
-		plan.Step{Verb: plan.VerbWait, Description: "Wait until " + in.extension + " runs", Do: r.await})
+		r.step())
 	return restoring, nil
 }
 

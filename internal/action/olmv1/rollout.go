@@ -43,6 +43,12 @@ type rollout struct {
 	extension *ocv1.ClusterExtension
 }
 
+func newRollout(cluster *kube.Cluster, extension string, accepted ...string) *rollout {
+	return &rollout{cluster: cluster, subject: Subject{Name: extension}, accepted: accepted}
+}
+
+func (r *rollout) step() plan.Step { return plan.UntilRunning(r.goal(), r.await) }
+
 // await is awaitApplied, then awaitRunning.
 func (r *rollout) await(ctx context.Context, run *plan.Run) error {
 	if err := r.awaitApplied(ctx, run); err != nil {

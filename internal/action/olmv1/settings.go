@@ -70,12 +70,12 @@ func CatalogNamed(name string) (*metav1.LabelSelector, error) {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{ocv1.MetadataNameLabel: name}}, nil
 }
 
-// concernBundle reports whether the settings bear on what OLM installs.
-func (s Settings) concernBundle() bool {
-	return s.Version != nil || s.Channels != nil || s.Catalogs != nil || s.Policy != "" || s.CRDSafety != "" || s.configure() || s.Reset
+// setsSpec reports whether the settings go beyond labels.
+func (s Settings) setsSpec() bool {
+	return s.Version != nil || s.Channels != nil || s.Catalogs != nil || s.Policy != "" || s.CRDSafety != "" || s.setsConfig() || s.Reset
 }
 
-func (s Settings) configure() bool { return s.Config != nil || s.WatchNamespace != nil }
+func (s Settings) setsConfig() bool { return s.Config != nil || s.WatchNamespace != nil }
 
 // fit refuses what the API server would drop in silence.
 func (s Settings) fit(api servedAPI) error {

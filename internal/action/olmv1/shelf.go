@@ -94,7 +94,7 @@ func selectCatalogs(all []*ocv1.ClusterCatalog, selector labels.Selector) ([]*oc
 		case !olm.IsEnabled(each):
 			passedOver = append(passedOver, each.Name+" (switched off)")
 		case !olm.IsServing(each):
-			return nil, notServing(each)
+			return nil, blockedBy(each)
 		default:
 			selected = append(selected, each)
 		}
@@ -110,7 +110,7 @@ func selectCatalogs(all []*ocv1.ClusterCatalog, selector labels.Selector) ([]*oc
 	}
 }
 
-func notServing(broken *ocv1.ClusterCatalog) error {
+func blockedBy(broken *ocv1.ClusterCatalog) error {
 	failure := advice.Errorf("catalog %q is not serving, and OLM v1 resolves nothing while it has to consult it", broken.Name)
 	if progressing := meta.FindStatusCondition(broken.Status.Conditions, ocv1.TypeProgressing); progressing != nil {
 		failure.Detail(progressing.Message)

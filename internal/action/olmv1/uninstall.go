@@ -83,11 +83,8 @@ func (r *removal) planExtension(ctx context.Context, extension *ocv1.ClusterExte
 	if err != nil {
 		return err
 	}
-	step := plan.Step{Verb: plan.VerbDelete, Object: kube.RefTo(extension), Description: "Delete " + kube.RefTo(extension).String() + " and all that it installed"}
-	step.Try = func(ctx context.Context) error {
-		_, err := plan.Remove(ctx, r.cluster, extension, client.DryRunAll)
-		return err
-	}
+	step := plan.Delete(r.cluster, extension, false)
+	step.Description += " and all that it installed"
 	// A run that was interrupted while keeping the CRDs binds the next one.
 	if r.request.KeepCRDs || controllerutil.ContainsFinalizer(extension, olm.KeepCRDsFinalizer) {
 		err = r.planKeeping(extension, types, step)
@@ -101,9 +98,9 @@ func (r *removal) planExtension(ctx context.Context, extension *ocv1.ClusterExte
 		return err
 	}
 	if r.request.Wait {
-		r.plan.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until the objects of " + extension.Name + " are gone", Do: func(ctx context.Context, run *plan.Run) error {
+		r.plan.Add(plan.Wait("Wait until the objects of "+extension.Name+" are gone", func(ctx context.Context, run *plan.Run) error {
 			return awaitDeleted(ctx, run, r.cluster, extension, func(*ocv1.ClusterExtension) bool { return false })
-		}})
+		}))
 	}
 	r.plan.Keep(kube.Ref{Kind: "Namespace", Name: extension.Spec.Namespace}, "it may hold other things")
 	r.plan.Manifests = append(r.plan.Manifests, manifestOf(extension))
@@ -125,7 +122,7 @@ func (r *removal) planKeeping(extension *ocv1.ClusterExtension, types []operand.
 	}
 	pastHolding := extension.DeletionTimestamp != nil && !controllerutil.ContainsFinalizer(extension, olm.KeepCRDsFinalizer)
 	for _, each := range types {
-		if pastHolding && (len(each.CRD.OwnerReferences) > 0 || each.CRD.DeletionTimestamp != nil) {
+		if pastHolding && (!isUnowned(each) || each.CRD.DeletionTimestamp != nil) {
 			return fmt.Errorf("extension %q is already being deleted, so it is too late to keep CRD %s", extension.Name, each.Name)
 		}
 		r.plan.Keep(kube.RefTo(each.CRD), "a later install picks it up, with its objects")
@@ -145,7 +142,7 @@ func (r *removal) planDestroying(ctx context.Context, extension *ocv1.ClusterExt
 	var doomed []operand.Type
 	var names []string
 	for _, each := range types {
-		if len(each.CRD.OwnerReferences) == 0 {
+		if isUnowned(each) {
 			r.plan.Keep(kube.RefTo(each.CRD), "the extension does not own it")
 		} else {
 			doomed = append(doomed, each)
@@ -177,7 +174,7 @@ func (r *removal) planDestroying(ctx context.Context, extension *ocv1.ClusterExt
 		if err != nil {
 			return err
 		}
-		return plan.StillEmpty(r.cluster, slices.DeleteFunc(now, func(t operand.Type) bool { return len(t.CRD.OwnerReferences) == 0 })...)(ctx)
+		return plan.StillEmpty(r.cluster, slices.DeleteFunc(now, isUnowned)...)(ctx)
 	}))
 	return nil
 }

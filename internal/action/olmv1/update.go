@@ -27,6 +27,9 @@ type UpdateRequest struct {
 	Yes, Wait     bool
 }
 
+// labelsOnly reports whether the request leaves alone what OLM installs.
+func (r UpdateRequest) labelsOnly() bool { return !r.Upgrade && !r.setsSpec() }
+
 // An update takes an extension from how it is to how it should be, and is its plan.Mover.
 type update struct {
 	*inspector
@@ -55,18 +58,20 @@ func PlanUpdate(ctx context.Context, cluster *kube.Cluster, request UpdateReques
 	if err := u.draft(ctx); err != nil {
 		return nil, err
 	}
-	if u.installer != nil && u.concernsBundle() {
+	if u.request.labelsOnly() {
+		u.planSteps()
+		return u.plan, nil
+	}
+	if u.installer != nil {
 		if restoring, err := u.installer.planRestoring(ctx); restoring != nil || err != nil {
 			return restoring, err
 		}
 	}
-	if u.concernsBundle() {
-		if err = u.predict(ctx); isUnreadable(ctx, err) {
-			err = u.proceedBlind(ctx, err)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err = u.predict(ctx); isUnreadable(ctx, err) {
+		err = u.proceedBlind(ctx, err)
+	}
+	if err != nil {
+		return nil, err
 	}
 	u.planSteps()
 	return u.plan, nil
@@ -87,19 +92,15 @@ func (u *update) draft(ctx context.Context) (err error) {
 	if err := u.request.apply(u.wanted); err != nil {
 		return err
 	}
-	if u.installer, err = u.generatedInstaller(ctx, u.live); err != nil || !u.request.configure() {
+	if u.installer, err = u.generatedInstaller(ctx, u.live); err != nil || !u.request.setsConfig() {
 		return err
 	}
 	return requireWatched(ctx, u.cluster, u.wanted)
 }
 
-func (u *update) concernsBundle() bool {
-	return u.request.Upgrade || u.request.concernBundle()
-}
-
 // resume takes up an unfinished walk, unless the update is only about labels.
 func (u *update) resume(extension *ocv1.ClusterExtension) {
-	if u.concernsBundle() {
+	if !u.request.labelsOnly() {
 		unpin(extension)
 	}
 }
@@ -136,7 +137,7 @@ func (u *update) planSteps() {
 		note.Evidence = changes
 		p.Note(note)
 	}
-	waits := u.request.Wait && u.concernsBundle()
+	waits := u.request.Wait && !u.request.labelsOnly()
 	if len(u.hops) > 0 {
 		u.planWalk()
 	} else {
@@ -174,8 +175,7 @@ func (u *update) planWalk() {
 	u.awaited = u.namesFrom(0)
 	if u.request.Wait && isOnItsWay(u.live) && olm.SourceOf(u.live).Version == graph.Exactly(installed.Version).String() {
 		// The hop at which an earlier run ended must run before the next one starts.
-		r := &rollout{cluster: u.cluster, subject: Subject{Name: u.live.Name}}
-		p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + installed.Name + " runs", Do: r.await})
+		p.Add(plan.UntilRunning(installed.Name, newRollout(u.cluster, u.live.Name).await))
 	}
 	if filter, _ := olm.FilterOf(u.live); !filter.Range.IsPin() && len(u.hops[0].preparations) > 0 {
 		p.Add(u.holdStep(installed))
@@ -187,7 +187,7 @@ func (u *update) planWalk() {
 
 // planInPlace changes an extension whose bundle stays, or that has none yet.
 func (u *update) planInPlace(wait bool) {
-	r := &rollout{cluster: u.cluster, subject: Subject{Name: u.live.Name}}
+	r := newRollout(u.cluster, u.live.Name)
 	if u.stay != nil {
 		r.accepted = []string{u.stay.Name}
 		u.plan.Add(u.stay.preparations...)
@@ -202,6 +202,6 @@ func (u *update) planInPlace(wait bool) {
 		u.plan.Add(step.Committing())
 	}
 	if wait {
-		u.plan.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + r.goal() + " runs", Do: r.await})
+		u.plan.Add(r.step())
 	}
 }

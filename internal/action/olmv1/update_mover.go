@@ -50,7 +50,7 @@ func (u *update) Start(ctx context.Context, run *plan.Run, move plan.Hop) error 
 // Settle waits until the hop runs.
 func (u *update) Settle(ctx context.Context, run *plan.Run) error {
 	run.Commit()
-	return (&rollout{cluster: u.cluster, subject: Subject{Name: u.live.Name}, accepted: u.awaited}).await(ctx, run)
+	return newRollout(u.cluster, u.live.Name, u.awaited...).await(ctx, run)
 }
 
 func (u *update) indexOf(move plan.Hop) int {

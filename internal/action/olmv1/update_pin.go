@@ -68,7 +68,7 @@ func (u *update) repin(shelf shelf, filter *graph.Filter, installed graph.Entry)
 	if move.passedOver != nil {
 		note := check.Notef(check.CodeVersion, "%s is newer, but a pre-release", move.passedOver)
 		note.Fix = advice.Do("To take it:", advice.Plugin("olmv1", "upgrade", u.live.Name, "--version", graph.Exactly(*move.passedOver).String()))
-		if u.request.concernBundle() {
+		if u.request.setsSpec() {
 			note.Fix.Text = "To take it, give the same flags to:"
 		}
 		if len(shelf.newestFirst(*filter)) == 0 {

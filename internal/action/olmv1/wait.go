@@ -28,7 +28,7 @@ func PlanWait(ctx context.Context, cluster *kube.Cluster, request WaitRequest) (
 	if _, err := request.requireAmong(extensions); err != nil {
 		p.Note(check.Notef(check.CodeVersion, "so far, %v", err))
 	}
-	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + r.goal() + " runs", Do: r.await})
+	p.Add(r.step())
 	p.Finish(func(_ context.Context, run *plan.Run) error {
 		run.Resultf("extension %q ready; installed bundle is %q", r.extension.Name, olm.InstalledBundle(r.extension).Name)
 		return nil
