@@ -2,55 +2,15 @@ package bundle
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
-
-// Rules are permissions by the namespace in which they hold.
-type Rules map[string][]rbacv1.PolicyRule
-
-// ClusterWide is the key of the Rules that hold everywhere.
-const ClusterWide = ""
-
-// add leaves out a rule that the others already cover.
-func (r Rules) add(namespace string, rules ...rbacv1.PolicyRule) {
-	for _, each := range rules {
-		if covered, _ := validation.Covers(r.In(namespace), []rbacv1.PolicyRule{each}); !covered {
-			r[namespace] = append(r[namespace], each)
-		}
-	}
-}
-
-// In returns all the rules that hold in a namespace.
-func (r Rules) In(namespace string) []rbacv1.PolicyRule {
-	if namespace == ClusterWide {
-		return r[ClusterWide]
-	}
-	return slices.Concat(r[ClusterWide], r[namespace])
-}
-
-// Places returns the keys, ClusterWide first.
-func (r Rules) Places() []string { return slices.Sorted(maps.Keys(r)) }
-
-// With returns rules that allow what either allows.
-func (r Rules) With(more Rules) Rules {
-	union := Rules{}
-	for place, rules := range r {
-		union[place] = slices.Clone(rules)
-	}
-	for _, place := range more.Places() {
-		union.add(place, more[place]...)
-	}
-	return union
-}
 
 // InstallerRules returns what a ServiceAccount needs for OLM v1 to install the
 // bundle in its name, and no more. It fails if only an administrator could.
@@ -96,8 +56,4 @@ func (b *Bundle) InstallerRules(extension string, scope olm.Scope) (Rules, error
 	}
 	// Kubernetes lets nobody hand out a permission that they do not hold.
 	return rules.With(rendered.Rules), nil
-}
-
-func rule(resource schema.GroupResource, names []string, verbs ...string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{Verbs: verbs, APIGroups: []string{resource.Group}, Resources: []string{resource.Resource}, ResourceNames: names}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -65,7 +64,7 @@ func (r Recipe) Build(types []Type, examples []Example) (*unstructured.Unstructu
 		return nil, Type{}, err
 	}
 	for _, setting := range r.Settings {
-		if err := setting.Apply(object, chosen.schemaOf(object)); err != nil {
+		if err := setting.apply(object, chosen.schemaOf(object)); err != nil {
 			return nil, Type{}, fmt.Errorf("--set %s: %w", setting, err)
 		}
 	}
@@ -165,47 +164,4 @@ func stripServerFields(object *unstructured.Unstructured) {
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences", "deletionTimestamp"} {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
-}
-
-func findType(types []Type, typed string) (Type, error) {
-	var matches []Type
-	var kinds, qualified []string
-	for _, each := range types {
-		kinds = append(kinds, each.Kind.Kind)
-		if slices.Contains(each.spellings(), strings.ToLower(typed)) {
-			matches, qualified = append(matches, each), append(qualified, each.Kind.GroupKind().String())
-		}
-	}
-	switch {
-	case len(matches) == 1:
-		return matches[0], nil
-	case len(matches) > 1:
-		return Type{}, advice.Errorf("several kinds are called %q", typed).Detail(advice.List("kinds", qualified))
-	case typed == "":
-		return Type{}, advice.Errorf("name the KIND to create").Detail(advice.List("kinds", kinds))
-	default:
-		return Type{}, advice.Errorf("the operator has no kind %q", typed).Detail(advice.DidYouMean(typed, kinds), advice.List("kinds", kinds))
-	}
-}
-
-// spellings returns, in lower case, each way in which kubectl lets one name the type.
-func (t Type) spellings() []string {
-	plural, _, _ := strings.Cut(t.Name, ".")
-	spellings := []string{strings.ToLower(t.Kind.Kind), strings.ToLower(t.Kind.GroupKind().String()), plural, t.Name}
-	if t.CRD != nil {
-		spellings = append(spellings, t.CRD.Spec.Names.ShortNames...)
-	}
-	return spellings
-}
-
-func (t Type) schemaOf(object *unstructured.Unstructured) *apiextensionsv1.JSONSchemaProps {
-	if t.CRD == nil {
-		return nil
-	}
-	for _, version := range t.CRD.Spec.Versions {
-		if version.Name == object.GroupVersionKind().Version && version.Schema != nil {
-			return version.Schema.OpenAPIV3Schema
-		}
-	}
-	return nil
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -44,9 +43,4 @@ func Create(c client.Client, manifest client.Object, remove func(ctx context.Con
 			return err
 		},
 	}
-}
-
-// Announce reports the result line for a change to an object.
-func (r *Run) Announce(object kube.Ref, change string) {
-	r.Resultf("%s %q %s", strings.ToLower(object.Kind), object.Name, change)
 }

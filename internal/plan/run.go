@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 // Reporter is how a running plan speaks to the user.
@@ -57,6 +59,11 @@ type undo struct {
 // Resultf reports a result line.
 func (r *Run) Resultf(format string, args ...any) { r.Result(fmt.Sprintf(format, args...)) }
 
+// Announce reports the result line for a change to an object.
+func (r *Run) Announce(object kube.Ref, change string) {
+	r.Resultf("%s %q %s", strings.ToLower(object.Kind), object.Name, change)
+}
+
 // OnFailure registers how to take back a write, should the run fail before Commit.
 func (r *Run) OnFailure(description string, do func(context.Context) error) {
 	if !r.committed {
@@ -83,50 +90,6 @@ func Execute(ctx context.Context, plan *Plan, reporter Reporter, options Options
 		}
 	}
 	return nil
-}
-
-func consent(ctx context.Context, plan *Plan, reporter Reporter, options Options) error {
-	if options.Yes {
-		return nil
-	}
-	if options.Question != "" {
-		if err := ask(ctx, reporter, options.Question, nil, "these changes need your consent"); err != nil {
-			return err
-		}
-	}
-	if len(plan.Grants) > 0 {
-		if err := ask(ctx, reporter, "Grant these permissions?", nil, "granting these permissions needs your consent"); err != nil {
-			return err
-		}
-	}
-	if len(plan.Destroys) == 0 {
-		return nil
-	}
-	objects := make([]string, len(plan.Destroys))
-	for i, object := range plan.Destroys {
-		objects[i] = object.String()
-	}
-	count := advice.Count(len(objects), "custom resource")
-	return ask(ctx, reporter, "Destroy "+count+"?", objects, "this would destroy "+count+", which needs your consent")
-}
-
-// Consent asks for a yes before a plan's first write. Without a terminal, it fails with the refusal.
-func (r *Run) Consent(ctx context.Context, question, refusal string) error {
-	return ask(ctx, r, question, nil, refusal)
-}
-
-func ask(ctx context.Context, reporter Reporter, question string, details []string, unasked string) error {
-	agreed, err := reporter.Confirm(ctx, question, details)
-	switch {
-	case errors.Is(err, ErrNobodyToAsk):
-		return advice.Errorf("%s; nothing was changed", unasked).Detail(details...).Try("Add --yes to give it.")
-	case err != nil:
-		return fmt.Errorf("%w waiting for an answer; nothing was changed", err)
-	case !agreed:
-		return errors.New("declined; nothing was changed")
-	default:
-		return nil
-	}
 }
 
 func (r *Run) fail(ctx context.Context, plan *Plan, step Step, options Options, cause error) error {

@@ -3,7 +3,6 @@ package olmv0
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,11 +13,9 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
-	"github.com/kubectl-operator/kubectl-operator/internal/resolve"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
@@ -151,55 +148,6 @@ func subscriptionManifest(namespace, name string, spec *v1alpha1.SubscriptionSpe
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 		Spec:       spec,
 	}
-}
-
-// settleGroup decides the scope, and plans the OperatorGroup if there is none.
-func (in *installation) settleGroup(ctx context.Context) (olm.Scope, error) {
-	scope, err := chooseScope(in.state, in.request.Targets, in.choice.csv)
-	if err != nil || len(in.state.Groups) > 0 {
-		return scope, err
-	}
-	if !in.request.CreateGroup {
-		return scope, advice.Errorf("namespace %q has no OperatorGroup, and OLM installs nothing without one", in.state.Name).
-			Try("Drop --create-operator-group=false, and one is created.")
-	}
-	if _, chosen := in.request.Targets.scope(in.state.Name); !chosen && in.choice.csv == nil {
-		in.plan.Note(check.Warnf(check.CodeInstallMode, "the install modes of %s are unknown, so it gets OwnNamespace; --install-mode chooses another", in.choice.entry.Name))
-	}
-	in.warnOfMissingTargets(ctx, scope)
-	in.create(newGroup(scope), in.mover.removeIfUnused)
-	return scope, nil
-}
-
-// check runs all that can be checked before OLM has made a plan.
-func (in *installation) check(ctx context.Context, scope olm.Scope) error {
-	bundle, forecaster := in.choice.traits(), &forecaster{reader: in.reader, state: in.state, home: in.choice.catalog}
-	outcome, err := forecaster.admit(ctx, installedMembers(in.state, bundle.Package), bundle)
-	if conflict, ok := errors.AsType[*resolve.Conflict](err); ok {
-		outcome.findings = append(outcome.findings, conflictFinding(conflict, in.state.Name))
-	} else if err != nil {
-		return err
-	}
-	findings, err := in.mover.checkArrivals(ctx, forecaster, bundle, outcome, scope, nil)
-	if err != nil {
-		return err
-	}
-	if in.choice.csv != nil && len(bundle.Provides) == 0 {
-		bundle.Provides = olm.OwnedAPIs(in.choice.csv)
-	}
-	newcomers := []olm.Traits{bundle}
-	for _, member := range outcome.added {
-		newcomers = append(newcomers, member.Traits)
-	}
-	clashes, err := in.mover.preflight.clashes(ctx, in.state, scope, newcomers...)
-	if err != nil {
-		return err
-	}
-	shown, err := in.request.SkipPreflight.Judge(append(findings, clashes...))
-	in.plan.Note(slices.Concat(
-		warnIfUncharted(in.choice.catalog), check.Deprecations(in.choice.pkg.Package, in.choice.channel, in.choice.entry), shown,
-		warnOfBystanders(append(waitingNeighbours(in.state, bundle.Package), packagesOfMembers(outcome.moved)...), in.request.Rules))...)
-	return err
 }
 
 // approveAndFinish plans all that follows the Subscription.

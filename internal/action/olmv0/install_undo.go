@@ -6,7 +6,6 @@ import (
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
@@ -83,11 +82,4 @@ func (m *mover) removeIfUnused(ctx context.Context, _ *plan.Run, created client.
 
 func predates(a, b client.Object) bool {
 	return a.GetCreationTimestamp().Time.Before(b.GetCreationTimestamp().Time)
-}
-
-func unlessForbidden(err error) error {
-	if apierrors.IsForbidden(err) {
-		return nil
-	}
-	return err
 }

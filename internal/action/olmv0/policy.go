@@ -8,10 +8,8 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
@@ -28,15 +26,6 @@ func setPolicy(subscription *v1alpha1.Subscription, policy v1alpha1.Approval) {
 	subscription.Spec.InstallPlanApproval = policy
 	delete(subscription.Annotations, olm.IntendedApprovalAnnotation)
 	delete(subscription.Annotations, olm.NudgeAnnotation)
-}
-
-// update returns a step that edits a Subscription.
-func (s *session) update(subscription *v1alpha1.Subscription, description string, change func(*v1alpha1.Subscription)) plan.Step {
-	return plan.Step{
-		Verb: plan.VerbUpdate, Object: kube.RefTo(subscription), Description: description,
-		Do:  func(ctx context.Context, _ *plan.Run) error { return s.edit(ctx, subscription.Name, change) },
-		Try: func(ctx context.Context) error { return s.edit(ctx, subscription.Name, change, client.DryRunAll) },
-	}
 }
 
 // hold adds the step that puts a Subscription on Manual. If it is provisional, an early failure undoes it.

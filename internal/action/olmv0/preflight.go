@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -94,15 +93,4 @@ func (p *preflight) clashes(ctx context.Context, state olm.Namespace, scope olm.
 		findings = append(findings, check.Clashes(bundle, scope, everywhere.Groups, everywhere.Subscriptions)...)
 	}
 	return findings, err
-}
-
-func skipIfForbidden(err error, what string, codes ...check.Code) ([]check.Finding, error) {
-	switch {
-	case err == nil:
-		return nil, nil
-	case apierrors.IsForbidden(err):
-		return check.NotRun("you may not "+what, codes...), nil
-	default:
-		return nil, fmt.Errorf("%s: %w", what, err)
-	}
 }

@@ -1,5 +1,3 @@
-// Package olmv0 turns requests about OLM v0 operators into plans and answers.
-// Planning only reads the cluster, and nothing here prints.
 package olmv0
 
 import (
@@ -106,4 +104,29 @@ func readGroupsAndSubscriptions(ctx context.Context, c client.Client) (everywher
 func isMissing(ctx context.Context, c client.Reader, namespace string) bool {
 	live, err := kube.Get[corev1.Namespace](ctx, c, "", namespace)
 	return live == nil && err == nil
+}
+
+// intactSubscription returns the Subscription through which an operator can be
+// installed or upgraded, or says what must be repaired first.
+func intactSubscription(operator olm.Operator) (*v1alpha1.Subscription, error) {
+	subscription, csv := operator.Subscription(), operator.CSV()
+	switch {
+	case subscription == nil:
+		return nil, advice.Errorf("%s is installed in namespace %q without a Subscription, and OLM does not take it over", csv.Name, operator.Namespace).
+			Try("Remove it, keeping its data, and install the same version again.",
+				advice.Plugin("uninstall", operator.Package, "--operand-strategy=ignore", "-n", operator.Namespace),
+				advice.Plugin("install", operator.Package, "--version", csv.Name, "-n", operator.Namespace))
+	case len(operator.Subscriptions) > 1:
+		several := advice.Errorf("package %q has several Subscriptions in namespace %q", operator.Package, operator.Namespace)
+		for _, each := range operator.Subscriptions {
+			several.Detail(each.Name)
+		}
+		return nil, several.Try("Delete all but one.", advice.Kubectl("get", "subscriptions.operators.coreos.com", "-n", operator.Namespace))
+	case csv == nil && subscription.Status.InstalledCSV != "":
+		// OLM would resolve afresh from startingCSV, which can be a downgrade.
+		return nil, advice.Errorf("the installed CSV %s has been deleted, and OLM would not bring back that version", subscription.Status.InstalledCSV).
+			Try("Restore it first.", advice.Plugin("debug", operator.Package, "--fix", "-n", operator.Namespace))
+	default:
+		return subscription, nil
+	}
 }

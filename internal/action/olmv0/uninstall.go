@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -105,76 +102,6 @@ func (r *removal) nothingThere(ctx context.Context) error {
 	return nil
 }
 
-// gather settles who leaves and who stays.
-func (r *removal) gather(ctx context.Context, named *belongings) error {
-	r.leaving = []*belongings{named}
-	unused, chosen := unusedDependencies(r.state, named.Operator)
-	for _, dependency := range chosen {
-		r.plan.Keep(kube.RefTo(dependency.CSV()), "nothing needs this dependency any more, but it was installed on purpose")
-	}
-	for _, dependency := range unused {
-		if !r.request.DeleteDependencies {
-			r.plan.Keep(kube.RefTo(dependency.Subscription()), "dependency "+dependency.Package+" is now unused; --delete-dependencies removes it")
-			continue
-		}
-		its, err := r.inventory(ctx, dependency)
-		if err != nil {
-			return err
-		}
-		r.leaving = append(r.leaving, its)
-	}
-	if err := r.readBystanders(ctx); err != nil {
-		return err
-	}
-	// A dependency that an operator of another namespace relies on is not unused.
-	for _, dependency := range slices.Clone(r.leaving[1:]) {
-		if users := r.staying.dependentsOf(dependency.installed()); len(users) > 0 {
-			r.plan.Keep(kube.RefTo(dependency.Subscription()), strings.Join(users, "; "))
-			r.leaving = slices.DeleteFunc(r.leaving, func(b *belongings) bool { return b == dependency })
-			r.staying.operators = append(r.staying.operators, dependency.installed())
-		}
-	}
-	return r.refuseIfNeeded(named)
-}
-
-func (r *removal) readBystanders(ctx context.Context) error {
-	everywhere, err := readObjects(ctx, r.cluster, "", false)
-	skipped, err := skipIfForbidden(err, "see the operators of other namespaces", "dependents")
-	if r.staying.complete = len(skipped) == 0; !r.staying.complete {
-		everywhere = r.state
-	}
-	r.plan.Note(skipped...)
-	for _, state := range everywhere.Split() {
-		for _, operator := range state.Operators() {
-			if r.isLeaving(operator) {
-				continue
-			}
-			twin := slices.ContainsFunc(r.leaving, func(b *belongings) bool { return b.Package == operator.Package })
-			r.staying.operators = append(r.staying.operators, installed{Operator: operator, scope: state.ScopeOf(operator), twin: twin})
-		}
-	}
-	return err
-}
-
-func (r *removal) isLeaving(operator olm.Operator) bool {
-	return slices.ContainsFunc(r.leaving, func(b *belongings) bool { return b.Namespace == operator.Namespace && b.Package == operator.Package })
-}
-
-func (r *removal) refuseIfNeeded(named *belongings) error {
-	dependents := r.staying.dependentsOf(named.installed())
-	if len(dependents) == 0 {
-		return nil
-	}
-	if r.request.IgnoreDependents {
-		warning := check.Warnf(check.CodeRemoval, "other operators depend on %s: they may fail, and OLM may install it again for them", named.Package)
-		warning.Evidence = dependents
-		r.plan.Note(warning)
-		return nil
-	}
-	return advice.Errorf("other operators depend on %q", named.Package).Detail(dependents...).
-		Try("Uninstall those first, or add --ignore-dependents.")
-}
-
 // addSteps orders the removal so that an interrupted one can be found and finished:
 // operands while their operators still run, and the named operator's traces last.
 func (r *removal) addSteps(ctx context.Context) error {
@@ -201,41 +128,4 @@ func (r *removal) addSteps(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (r *removal) planGroups() {
-	for _, group := range r.state.Groups {
-		users := r.groupUsers(r.state)
-		switch {
-		case len(users) > 0 && r.request.DeleteGroups:
-			r.plan.Keep(kube.RefTo(group), "it also serves "+strings.Join(users, ", "))
-		case len(users) > 0:
-		case !r.request.DeleteGroups:
-			r.plan.Keep(kube.RefTo(group), "--delete-operator-groups removes it")
-		case len(r.request.GroupNames) > 0 && !slices.Contains(r.request.GroupNames, group.Name):
-			r.plan.Keep(kube.RefTo(group), "--delete-operator-group-names does not name it")
-		default:
-			r.plan.Add(r.deleteGroup(group))
-		}
-	}
-}
-
-func (r *removal) groupUsers(state olm.Namespace) []string {
-	var users []string
-	for _, operator := range state.Operators() {
-		if !r.isLeaving(operator) {
-			users = append(users, operator.Package)
-		}
-	}
-	return users
-}
-
-func (r *removal) deleteGroup(group *operatorsv1.OperatorGroup) plan.Step {
-	return plan.Delete(r.cluster, group, r.request.Wait).Provided(func(ctx context.Context) error {
-		state, err := readObjects(ctx, r.cluster, r.namespace, false)
-		if users := r.groupUsers(state); err == nil && len(users) > 0 {
-			return fmt.Errorf("kept OperatorGroup %s: %s has come to use it", group.Name, strings.Join(users, ", "))
-		}
-		return err
-	})
 }

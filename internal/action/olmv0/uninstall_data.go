@@ -6,50 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/operand"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
-
-// belongings are what one leaving operator has in the cluster.
-type belongings struct {
-	olm.Operator
-	scope olm.Scope
-	types []operand.Type
-	// tracker is OLM's cluster-scoped Operator object, if it exists and can be seen.
-	tracker *operatorsv1.Operator
-
-	// orphans are the operands that stay behind.
-	orphans []*unstructured.Unstructured
-	// occupied says, by CRD, why it would not be empty once the operands are deleted.
-	occupied map[string]string
-	// traces are the CRDs that stay and keep their label, by which a later uninstall finds them.
-	traces []string
-}
-
-func (b *belongings) installed() installed { return installed{Operator: b.Operator, scope: b.scope} }
-
-func (b *belongings) isEmpty() bool { return !b.Exists() && len(b.types) == 0 && b.tracker == nil }
-
-func (r *removal) inventory(ctx context.Context, operator olm.Operator) (*belongings, error) {
-	its := &belongings{Operator: operator, scope: r.state.ScopeOf(operator), occupied: map[string]string{}}
-	var err error
-	if its.types, err = operandTypes(ctx, r.cluster, operator); err != nil {
-		return nil, err
-	}
-	if kube.IsLabelKey(olm.ComponentLabel(operator.Package, operator.Namespace)) {
-		its.tracker, err = kube.Get[operatorsv1.Operator](ctx, r.cluster, "", olm.OperatorName(operator.Package, operator.Namespace))
-	}
-	return its, unlessForbidden(err)
-}
 
 // planOperands applies the operand strategy.
 func (r *removal) planOperands(ctx context.Context, its *belongings) error {
@@ -144,12 +109,4 @@ func (r *removal) planCRDs(its *belongings) {
 
 func (r *removal) deleteCRD(crd operand.Type) plan.Step {
 	return plan.Delete(r.cluster, crd.CRD, r.request.Wait).Provided(plan.StillEmpty(r.cluster, crd))
-}
-
-// appliedPlan returns the plan that brought a leaving operator's CSV, or nil.
-func (r *removal) appliedPlan(its *belongings) *v1alpha1.InstallPlan {
-	if its.Subscription() == nil || its.CSV() == nil {
-		return nil
-	}
-	return r.state.ApprovedPlan(its.Subscription(), its.CSV().Name)
 }

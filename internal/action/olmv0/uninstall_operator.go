@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,14 +13,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 )
-
-// hasRunningCSV reports whether some version of the operator may be there to run finalizers.
-func (b *belongings) hasRunningCSV() bool {
-	return slices.ContainsFunc(b.CSVs, func(csv *v1alpha1.ClusterServiceVersion) bool {
-		return csv.Status.Phase == v1alpha1.CSVPhaseSucceeded || csv.Status.Phase == v1alpha1.CSVPhaseReplacing ||
-			csv.Status.Phase == v1alpha1.CSVPhaseInstalling
-	})
-}
 
 // planOperator removes the Subscriptions first, so that OLM plans nothing more, and then the CSVs.
 func (r *removal) planOperator(its *belongings) {
@@ -51,17 +42,6 @@ func (r *removal) planOperator(its *belongings) {
 			return m.awaitRemoval(ctx, run, its.CSVs)
 		},
 	})
-}
-
-// remains returns the result lines for what was missing, and for what stays behind.
-func (b *belongings) remains() (lines []string) {
-	if b.CSV() == nil {
-		lines = append(lines, fmt.Sprintf("csv for package %q not found", b.Package))
-	}
-	for _, object := range b.orphans {
-		lines = append(lines, fmt.Sprintf("%s %q orphaned", strings.ToLower(object.GetKind()), strings.TrimSuffix(object.GetName()+"/"+object.GetNamespace(), "/")))
-	}
-	return lines
 }
 
 // awaitRemoval waits for the CSVs and their Deployments to go. It also deletes

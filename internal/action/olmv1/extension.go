@@ -1,5 +1,3 @@
-// Package olmv1 turns requests about OLM v1's extensions and catalogs into
-// plans and answers. Planning only reads the cluster, and nothing here prints.
 package olmv1
 
 import (
@@ -10,9 +8,8 @@ import (
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -110,28 +107,14 @@ func typesOf(ctx context.Context, c client.Client, extension string) ([]operand.
 	return types, nil
 }
 
-// edit patches an object as it is now, so that fields unknown to its Go type survive.
-// It reports whether anything differed.
-func edit[T any, P kube.Object[T]](ctx context.Context, c client.Client, object P, change func(P) error, options ...client.PatchOption) (changed bool, err error) {
-	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		before := P(new(T))
-		if err := c.Get(ctx, client.ObjectKeyFromObject(object), before); err != nil {
-			return err
-		}
-		after := before.DeepCopyObject().(P)
-		if err := change(after); err != nil {
-			return err
-		}
-		if changed = !equality.Semantic.DeepEqual(before, after); !changed {
-			return nil
-		}
-		return c.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), options...)
-	})
-	if err != nil {
-		return false, fmt.Errorf("update %s: %w", kube.RefTo(object), err)
-	}
-	return changed, nil
-}
-
 // isUnowned reports whether a CRD would survive its extension, as one does that was kept before.
 func isUnowned(crd operand.Type) bool { return len(crd.CRD.OwnerReferences) == 0 }
+
+// manifestOf returns an extension as one would keep it in Git.
+func manifestOf(extension *ocv1.ClusterExtension) *ocv1.ClusterExtension {
+	return &ocv1.ClusterExtension{
+		TypeMeta:   metav1.TypeMeta{APIVersion: ocv1.GroupVersion.String(), Kind: ocv1.ClusterExtensionKind},
+		ObjectMeta: metav1.ObjectMeta{Name: extension.Name, Labels: extension.Labels, Annotations: extension.Annotations},
+		Spec:       extension.Spec,
+	}
+}

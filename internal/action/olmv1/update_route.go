@@ -2,17 +2,14 @@ package olmv1
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/bundle"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
-	"github.com/kubectl-operator/kubectl-operator/internal/operand"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -50,7 +47,7 @@ func (u *update) predict(ctx context.Context) error {
 		return err
 	}
 	target := way[len(way)-1]
-	u.plan.Note(slices.Concat(deprecations(target.release, filter), unknownChannels(target.release, filter), u.noteBeyond(shelf, filter, target.Entry, passedOver))...)
+	u.plan.Note(slices.Concat(target.deprecations(filter), target.unknownChannels(filter), u.noteBeyond(shelf, filter, target.Entry, passedOver))...)
 	for _, each := range way {
 		shown, _ := u.overrides.Judge(each.findings)
 		u.plan.Note(shown...)
@@ -123,68 +120,4 @@ func (u *update) noteBeyond(shelf shelf, filter graph.Filter, target graph.Entry
 	default:
 		return []check.Finding{check.Notef(check.CodeVersion, "%s is newer, and outside the version %q", newest.Version, filter.Range)}
 	}
-}
-
-// planLosses announces the objects of each CRD that a hop drops, since OLM deletes such a CRD.
-func (u *update) planLosses(ctx context.Context) error {
-	crds, err := typesOf(ctx, u.cluster, u.live.Name)
-	if err != nil {
-		return err
-	}
-	running, err := isRunning(ctx, u.cluster, u.live)
-	if err != nil {
-		return err
-	}
-	for _, each := range u.hops {
-		for _, dropped := range each.drops(crds) {
-			operands, err := operand.Find(ctx, u.cluster, operand.Everywhere, dropped)
-			if err != nil {
-				return fmt.Errorf("%s drops a CRD, whose objects cannot be seen: %w", each.Name, err)
-			}
-			finding := check.Warnf(check.CodeOperands, "%s no longer has CRD %s, so OLM deletes it with its %s", each.Name, dropped.Name, advice.Count(len(operands), "object"))
-			if len(operands) == 0 {
-				finding = check.Notef(check.CodeOperands, "%s no longer has CRD %s, which is empty, so OLM deletes it", each.Name, dropped.Name)
-			}
-			u.plan.Note(finding)
-			u.plan.Destroy(operands)
-			for _, object := range operands {
-				each.consented = append(each.consented, object.GetUID())
-			}
-			// Without the manifests the CRD may yet stay, so its objects are left to OLM.
-			if each.manifests != nil && len(operands) > 0 {
-				deletions := plan.DeleteOperands(u.cluster, u.live.Name, operands, plan.Caretaker{Installed: true, Running: running})
-				deletions[0] = deletions[0].Provided(func(ctx context.Context) error { return u.guardLosses(ctx, each) })
-				each.preparations = append(each.preparations, deletions...)
-			}
-		}
-		crds = slices.DeleteFunc(crds, func(t operand.Type) bool { return !each.keeps(t) })
-	}
-	return nil
-}
-
-// planGrants extends the installer just before each hop.
-func (u *update) planGrants(ctx context.Context, hops []*hop) error {
-	if u.installer == nil {
-		return nil
-	}
-	held, err := u.installer.rules(ctx)
-	if err != nil {
-		return err
-	}
-	all := bundle.Rules{}
-	for _, each := range hops {
-		if each.needs, err = u.installer.needs(each.inspection, u.wanted); err != nil {
-			return err
-		}
-		all = all.With(each.needs)
-	}
-	if u.plan.Grants, err = u.installer.grants(ctx, held, all); err != nil {
-		return err
-	}
-	for _, each := range hops {
-		if each != u.stay || len(u.plan.Grants) > 0 || !olm.IsApplied(u.live) {
-			each.preparations = append(each.preparations, u.installer.extend(each.needs, each.Name).Committing())
-		}
-	}
-	return nil
 }

@@ -2,11 +2,10 @@ package olmv0
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
@@ -45,45 +44,32 @@ func buildOperand(ctx context.Context, cluster *kube.Cluster, csv *v1alpha1.Clus
 	return recipe.Make(ctx, cluster, types, csv, scope)
 }
 
-// planOperands adds the operands of --with-operand. Their kinds are checked now, against the catalog.
-func (in *installation) planOperands(csv *v1alpha1.ClusterServiceVersion, scope olm.Scope) error {
-	for _, kind := range slices.Compact(slices.Clone(in.request.Operands)) {
-		recipe := operand.Recipe{Kind: kind}
-		step := plan.Step{Verb: plan.VerbCreate, Description: "Create the example of " + kind}
-		if csv != nil {
-			examples, err := operand.Examples(csv)
-			var object *unstructured.Unstructured
-			if err == nil {
-				object, _, err = recipe.Build(operand.Described(csv), examples)
-			}
-			if err != nil {
-				return fmt.Errorf("--with-operand %s: %w", kind, err)
-			}
-			if err := operand.Place(object, scope); err != nil {
-				return fmt.Errorf("--with-operand %s: %w", kind, err)
-			}
-			step.Description = fmt.Sprintf("Create %s %s from the example", object.GetKind(), object.GetName())
-			in.plan.Manifests = append(in.plan.Manifests, object)
-		}
-		// Only the installed CRD tells whether the kind is namespaced.
-		step.Do = func(ctx context.Context, run *plan.Run) error {
-			installed, _, err := servingCSV(ctx, in.cluster, scope.Namespace, in.request.Package)
-			if err != nil {
-				return err
-			}
-			object, err := buildOperand(ctx, in.cluster, installed, scope, recipe)
-			if err != nil {
-				return err
-			}
-			return plan.CreateOperand(in.cluster, object).Do(ctx, run)
-		}
-		in.plan.Add(step)
-	}
-	return nil
-}
-
 func notRunningYet(operator olm.Operator) error {
 	failure := advice.Errorf("operator %q has a Subscription, but no CSV yet", operator.Package)
 	failure.Fixes = []advice.Fix{waitFix(operator.Package, operator.Namespace)}
 	return failure
+}
+
+// servingCSV returns the CSV of the installation that lives in the namespace
+// or watches it, which OLM shows by putting a copy there.
+func servingCSV(ctx context.Context, c client.Client, namespace, pkg string) (*v1alpha1.ClusterServiceVersion, olm.Scope, error) {
+	state, err := readObjects(ctx, c, namespace, false)
+	if err != nil {
+		return nil, olm.Scope{}, err
+	}
+	operator := state.Operator(pkg)
+	if operator.CSV() != nil {
+		return operator.CSV(), state.ScopeOf(operator), nil
+	}
+	if operator.Exists() {
+		return nil, olm.Scope{}, notRunningYet(operator)
+	}
+	copies, err := kube.List[v1alpha1.ClusterServiceVersion](ctx, c, client.InNamespace(namespace), client.HasLabels{v1alpha1.CopiedLabelKey})
+	if err != nil {
+		return nil, olm.Scope{}, err
+	}
+	if copied := (olm.Namespace{Name: namespace, CSVs: copies}).Operator(pkg).CSV(); copied != nil {
+		return copied, olm.NewScope(namespace, namespace), nil
+	}
+	return nil, olm.Scope{}, notInstalled(ctx, c, state, pkg)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -56,28 +55,4 @@ func operandTypes(ctx context.Context, c client.Client, operator olm.Operator) (
 		}
 	}
 	return types, unlessForbidden(err)
-}
-
-// servingCSV returns the CSV of the installation that lives in the namespace
-// or watches it, which OLM shows by putting a copy there.
-func servingCSV(ctx context.Context, c client.Client, namespace, pkg string) (*v1alpha1.ClusterServiceVersion, olm.Scope, error) {
-	state, err := readObjects(ctx, c, namespace, false)
-	if err != nil {
-		return nil, olm.Scope{}, err
-	}
-	operator := state.Operator(pkg)
-	if operator.CSV() != nil {
-		return operator.CSV(), state.ScopeOf(operator), nil
-	}
-	if operator.Exists() {
-		return nil, olm.Scope{}, notRunningYet(operator)
-	}
-	copies, err := kube.List[v1alpha1.ClusterServiceVersion](ctx, c, client.InNamespace(namespace), client.HasLabels{v1alpha1.CopiedLabelKey})
-	if err != nil {
-		return nil, olm.Scope{}, err
-	}
-	if copied := (olm.Namespace{Name: namespace, CSVs: copies}).Operator(pkg).CSV(); copied != nil {
-		return copied, olm.NewScope(namespace, namespace), nil
-	}
-	return nil, olm.Scope{}, notInstalled(ctx, c, state, pkg)
 }

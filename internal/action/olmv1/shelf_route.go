@@ -1,8 +1,6 @@
 package olmv1
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/blang/semver/v4"
@@ -12,70 +10,18 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
-// A release is one bundle of one catalog.
-type release struct {
-	graph.Entry
-	offer offer
-}
-
-// builds names the release, then the other builds of its version, among which OLM v1 before 1.8 takes any.
-func (r release) builds() []string {
-	names := []string{r.Name}
-	for _, other := range r.offer.Choices(graph.Filter{Range: graph.Exactly(r.Version)}, graph.Entry{}) {
-		names = append(names, other.Name)
+// way returns the hops of the route or, if there are none, the one release that is to be installed or to stay.
+func (s shelf) way(filter graph.Filter, installed graph.Entry, avoided ...string) (hops []release, err error) {
+	var target release
+	if installed.Name == "" {
+		target, err = s.resolve(filter, installed)
+	} else {
+		hops, target, err = s.route(filter, installed, avoided...)
 	}
-	return names
-}
-
-// resolve returns the bundle that OLM v1 chooses next.
-func (s shelf) resolve(filter graph.Filter, installed graph.Entry) (release, error) {
-	var firsts []release
-	for _, each := range s.offers {
-		if choices := each.Choices(filter, installed); len(choices) > 0 {
-			firsts = append(firsts, release{choices[0], each})
-		}
+	if err == nil && len(hops) == 0 {
+		hops = []release{target}
 	}
-	if len(firsts) == 0 {
-		return release{}, s.noMatch(filter)
-	}
-	return bestOf(firsts)
-}
-
-// bestOf decides between catalogs. OLM v1 does not compare their versions.
-func bestOf(firsts []release) (release, error) {
-	order := func(a, b release) int {
-		return cmp.Or(cmp.Compare(min(len(a.Deprecation), 1), min(len(b.Deprecation), 1)), cmp.Compare(b.offer.priority, a.offer.priority))
-	}
-	best := slices.MinFunc(firsts, order)
-	tied := slices.DeleteFunc(slices.Clone(firsts), func(r release) bool { return order(r, best) != 0 })
-	if len(tied) == 1 {
-		return best, nil
-	}
-	tie := advice.Errorf("several catalogs of priority %d offer package %q, and OLM v1 chooses none of them", best.offer.priority, best.offer.Name)
-	for _, each := range tied {
-		tie.Detail(fmt.Sprintf("%s has %s", each.offer.source, each.Version))
-	}
-	name := best.offer.source.String()
-	return release{}, tie.Try("Choose one, as with --catalog "+name).
-		Try("Or prefer one for everyone.", advice.Plugin("olmv1", "update", "catalog", name, "--priority", fmt.Sprint(int64(best.offer.priority)+1)))
-}
-
-func (s shelf) noMatch(filter graph.Filter) error {
-	sources := make([]*catalog.Catalog, len(s.offers))
-	for i, each := range s.offers {
-		sources[i] = each.source
-	}
-	return catalog.NoMatch(sources, s.pkg, filter)
-}
-
-// newestFirst returns the bundles that a filter admits in any catalog.
-func (s shelf) newestFirst(filter graph.Filter) []graph.Entry {
-	var entries []graph.Entry
-	for _, each := range s.offers {
-		entries = append(entries, each.Choices(filter, graph.Entry{})...)
-	}
-	slices.SortStableFunc(entries, func(a, b graph.Entry) int { return b.Version.Compare(a.Version) })
-	return entries
+	return hops, err
 }
 
 // route returns the fewest hops to the best bundle that the filter admits and
@@ -128,20 +74,6 @@ func strays(from graph.Entry, chosen, target release, instead string) error {
 		Try("Keep to one catalog, as with --catalog " + target.offer.source.String())
 }
 
-// way returns the hops of the route or, if there are none, the one release that is to be installed or to stay.
-func (s shelf) way(filter graph.Filter, installed graph.Entry, avoided ...string) (hops []release, err error) {
-	var target release
-	if installed.Name == "" {
-		target, err = s.resolve(filter, installed)
-	} else {
-		hops, target, err = s.route(filter, installed, avoided...)
-	}
-	if err == nil && len(hops) == 0 {
-		hops = []release{target}
-	}
-	return hops, err
-}
-
 func (s shelf) noRoute(filter graph.Filter, installed graph.Entry) error {
 	wanted := s.newestFirst(filter)
 	if len(wanted) == 0 {
@@ -172,5 +104,3 @@ func inChannels(filter graph.Filter) string {
 	}
 	return " " + advice.List("in channels", filter.Channels)
 }
-
-func sortedSet(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }

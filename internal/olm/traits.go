@@ -1,6 +1,3 @@
-// Package olm reads meaning from OLM's objects: which operator a CSV belongs
-// to, what an InstallPlan would change, whom an OperatorGroup serves.
-// It is pure, so planning, checking and diagnosis all share it.
 package olm
 
 import (

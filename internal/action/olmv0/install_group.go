@@ -1,6 +1,7 @@
 package olmv0
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
@@ -131,4 +133,22 @@ func newGroup(scope olm.Scope) *operatorsv1.OperatorGroup {
 		ObjectMeta: metav1.ObjectMeta{Name: scope.Namespace, Namespace: scope.Namespace},
 		Spec:       operatorsv1.OperatorGroupSpec{TargetNamespaces: scope.Targets},
 	}
+}
+
+// settleGroup decides the scope, and plans the OperatorGroup if there is none.
+func (in *installation) settleGroup(ctx context.Context) (olm.Scope, error) {
+	scope, err := chooseScope(in.state, in.request.Targets, in.choice.csv)
+	if err != nil || len(in.state.Groups) > 0 {
+		return scope, err
+	}
+	if !in.request.CreateGroup {
+		return scope, advice.Errorf("namespace %q has no OperatorGroup, and OLM installs nothing without one", in.state.Name).
+			Try("Drop --create-operator-group=false, and one is created.")
+	}
+	if _, chosen := in.request.Targets.scope(in.state.Name); !chosen && in.choice.csv == nil {
+		in.plan.Note(check.Warnf(check.CodeInstallMode, "the install modes of %s are unknown, so it gets OwnNamespace; --install-mode chooses another", in.choice.entry.Name))
+	}
+	in.warnOfMissingTargets(ctx, scope)
+	in.create(newGroup(scope), in.mover.removeIfUnused)
+	return scope, nil
 }

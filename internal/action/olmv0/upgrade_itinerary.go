@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -192,58 +191,4 @@ func (it *itinerary) checkAhead(ctx context.Context, f *forecaster, pkg *catalog
 		it.findings = append(it.findings, newerElsewhere(pkg.Package, channel.Name, it.route.Target(), it.namespace)...)
 	}
 	return nil
-}
-
-// opensWith reports whether a change is the route's first hop.
-func (it *itinerary) opensWith(change olm.Change) bool {
-	if len(it.route.Hops) == 0 || (it.route.Uncharted && it.goal.switching) {
-		return false
-	}
-	return plan.Hop{To: it.route.Hops[0], Loose: it.route.Uncharted}.Accepts(entryOf(change.Traits))
-}
-
-// judge notes the findings, and fails if those so far, or those of a plan that already waits, forbid the upgrade.
-func (it *itinerary) judge(ctx context.Context, p *plan.Plan, state olm.Namespace) error {
-	shown, err := it.rules.SkipPreflight.Judge(it.findings)
-	p.Note(shown...)
-	if err == nil {
-		err = it.preview(ctx, p, state, it.opensWith)
-	}
-	if err != nil {
-		return fmt.Errorf("%s %s: %w", it.pkg, it.route, err)
-	}
-	p.Note(warnOfBystanders(it.moved, it.rules)...)
-	return nil
-}
-
-// walk adds the wait for the installed version, the switch of channel and the hops.
-func (it *itinerary) walk(p *plan.Plan, state olm.Namespace, wait bool) {
-	p.Routes = append(p.Routes, it.route)
-	moves := len(it.route.Hops) > 0
-	awaitsCurrent := wait
-	if moves {
-		// Behind a CSV that has not succeeded, the next one would stay Pending.
-		awaitsCurrent = !failsForward(state, it.operator) && !awaitsSuccessor(it.operator)
-	}
-	p.Add(it.awaitCurrent(it.route.From.Name, awaitsCurrent))
-	if it.goal.switching {
-		p.Add(it.switchChannel())
-	}
-	p.Add(plan.Walk(it.route, it.mover, wait)...)
-	if moves || it.approved != nil {
-		p.Finish(it.conclude(outcomeUpgraded))
-	} else {
-		p.Finish(it.conclude(outcomeUnchanged))
-	}
-}
-
-// failsForward reports whether the operator has failed in a group that lets OLM upgrade it all the same.
-func failsForward(state olm.Namespace, operator olm.Operator) bool {
-	return operator.CSV() != nil && operator.CSV().Status.Phase == v1alpha1.CSVPhaseFailed &&
-		len(state.Groups) == 1 && state.Groups[0].UpgradeStrategy() == operatorsv1.UpgradeStrategyUnsafeFailForward
-}
-
-// awaitsSuccessor reports whether the only CSV is Replacing, which it stays until a deleted successor comes back.
-func awaitsSuccessor(operator olm.Operator) bool {
-	return len(operator.CSVs) == 1 && operator.CSV().Status.Phase == v1alpha1.CSVPhaseReplacing
 }

@@ -126,32 +126,3 @@ func (b bystanders) claimOnObject(crd operand.Type, namespace string) string {
 	}
 	return ""
 }
-
-// unusedDependencies returns the operators that only the leaving one needs,
-// directly or not: those that OLM brought in, and those that a user chose.
-// Once the leaving one has lost its CSV, any that OLM brought in may be its.
-func unusedDependencies(state olm.Namespace, leaving olm.Operator) (brought, chosen []olm.Operator) {
-	remaining := slices.DeleteFunc(state.Operators(), func(o olm.Operator) bool { return o.Package == leaving.Package || o.CSV() == nil })
-	neededBy := func(operators []olm.Operator, dependency olm.Operator) bool {
-		return slices.ContainsFunc(operators, func(o olm.Operator) bool {
-			return o.Package != dependency.Package && o.CSV() != nil && o.Traits().Needs(dependency.Traits())
-		})
-	}
-	unused := func(o olm.Operator) bool {
-		return !neededBy(remaining, o) && neededBy(append([]olm.Operator{leaving}, brought...), o)
-	}
-	for {
-		i := slices.IndexFunc(remaining, func(o olm.Operator) bool {
-			return wasBroughtIn(o) && (unused(o) || (leaving.CSV() == nil && !neededBy(remaining, o)))
-		})
-		if i < 0 {
-			return brought, slices.DeleteFunc(slices.Clone(remaining), func(o olm.Operator) bool { return !unused(o) })
-		}
-		brought = append(brought, remaining[i])
-		remaining = slices.Delete(remaining, i, i+1)
-	}
-}
-
-func wasBroughtIn(operator olm.Operator) bool {
-	return operator.Subscription() != nil && operator.Subscription().Annotations[olm.GeneratedByAnnotation] != ""
-}
