@@ -106,6 +106,14 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		Expect(runV1(s, "update", "extension", "nobody")).To(FailWith("is not installed", app.Name))
 	})
 
+	It("reports a list of steps even with no work, as uninstall does", func() {
+		app := s.Package("app").Channel("stable", "1.0.0")
+		s.Serve(app)
+		Expect(runV1(s, "uninstall", app.Name, "--ignore-not-found", "-o", "json")).To(Pass(Stdout(`"steps": []`)))
+		Expect(runV1(s, "install", app.Name, "-y")).To(Pass())
+		Expect(runV1(s, "update", "extension", app.Name, "--dry-run")).To(Pass(Stdout("unchanged (dry run)"), Stderr("- Nothing to do")))
+	})
+
 	It("fails at a hop that OLM refuses, although Installed stays True, and resumes from there", func() {
 		strict := widget.Schema(`{required: [size], properties: {size: {type: integer}}}`)
 		app := s.Package("app", fixture.Owns(widget)).Channel("stable", "1.0.0", "1.1.0", "1.2.0").Version("1.1.0", fixture.Owns(strict)).Version("1.2.0", fixture.Owns(strict))

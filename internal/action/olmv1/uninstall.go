@@ -38,7 +38,7 @@ type removal struct {
 
 // PlanUninstall plans the removal of extensions, or the rest of one that was interrupted.
 func PlanUninstall(ctx context.Context, cluster *kube.Cluster, request UninstallRequest) (*plan.Plan, error) {
-	r := &removal{cluster: cluster, request: request, plan: &plan.Plan{}}
+	r := &removal{cluster: cluster, request: request, plan: &plan.Plan{Steps: []plan.Step{}}}
 	extensions, err := listExtensions(ctx, cluster)
 	if err != nil {
 		return nil, err
