@@ -2,10 +2,9 @@ package harness
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -43,7 +42,7 @@ type Scenario struct {
 // NewScenario makes a namespace, and arranges for everything to be cleaned up.
 func NewScenario() *Scenario {
 	GinkgoHelper()
-	id := strings.ToLower(rand.Text()[:6])
+	id := drawID(6)
 	ctx, cancel := context.WithCancel(context.Background())
 	DeferCleanup(cancel)
 	s := &Scenario{
@@ -65,9 +64,12 @@ func NewScenario() *Scenario {
 // own, for one of several cases that run Together. It is cleaned up with this one.
 func (s Scenario) Sibling() *Scenario {
 	GinkgoHelper()
-	suffix := strings.ToLower(rand.Text()[:4])
+	suffix := drawID(4)
 	s.ID, s.Group, s.Home = s.ID+suffix, suffix+"."+s.Group, GinkgoT().TempDir()
-	s.Namespace = s.NewNamespace("e2e")
+	s.Namespace = s.Name("e2e")
+	// Nobody else has this name, so it can exist only if client-go has repeated a request that got through.
+	err := s.Client.Create(s.Ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}})
+	Expect(client.IgnoreAlreadyExists(err)).To(Succeed())
 	return &s
 }
 
