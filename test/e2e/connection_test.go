@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +14,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	. "github.com/kubectl-operator/kubectl-operator/test/e2e/harness"
+	"github.com/kubectl-operator/kubectl-operator/test/internal/relay"
 )
 
 var _ = Describe("kubectl's connection flags", Label("connection"), func() {
@@ -101,8 +101,6 @@ func tunnel(w http.ResponseWriter, address string) {
 	if err != nil {
 		return
 	}
-	defer near.Close()
 	fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
-	go func() { _, _ = io.Copy(near, far) }()
-	_, _ = io.Copy(far, near)
+	relay.Join(near, far)
 }

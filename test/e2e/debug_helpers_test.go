@@ -43,10 +43,10 @@ func debugFindings(result Result) []debugFinding {
 // debugFinds waits until debug puts an error with that code first, and returns it.
 func debugFinds(s *Scenario, code string, args ...string) debugFinding {
 	GinkgoHelper()
-	return debugAwait(code, "error", func() Result { return s.Run(append([]string{"debug", "-o", "json"}, args...)...) })
+	return debugAdvises(s, code, "error", args...)
 }
 
-// debugAdvises is debugFinds for a first finding that is no error.
+// debugAdvises is debugFinds for a first finding of any severity.
 func debugAdvises(s *Scenario, code, severity string, args ...string) debugFinding {
 	GinkgoHelper()
 	return debugAwait(code, severity, func() Result { return s.Run(append([]string{"debug", "-o", "json"}, args...)...) })

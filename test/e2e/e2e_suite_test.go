@@ -22,3 +22,6 @@ func TestEndToEnd(t *testing.T) {
 }
 
 var _ = harness.SetUpSuite()
+
+// Every spec of the suite doubles as a healthy state for debug.
+var _ = AfterEach(harness.ExpectNoFalseAlarm)

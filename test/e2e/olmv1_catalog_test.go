@@ -12,14 +12,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
 )
 
-func clusterCatalogNamed(s *Scenario, name string) *ocv1.ClusterCatalog {
-	GinkgoHelper()
-	if object := (&ocv1.ClusterCatalog{}); s.Get(name, object) {
-		return object
-	}
-	return nil
-}
-
 func catalogLine(name, outcome string) OmegaMatcher {
 	return StdoutShould(Equal(fmt.Sprintf("catalog %q %s\n", name, outcome)))
 }

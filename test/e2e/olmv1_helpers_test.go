@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	. "github.com/kubectl-operator/kubectl-operator/test/e2e/harness"
@@ -44,3 +45,11 @@ func installerRules(s *Scenario, extension string) []rbacv1.PolicyRule {
 }
 
 func extensionLine(name, change string) string { return fmt.Sprintf("extension %q %s\n", name, change) }
+
+func clusterCatalogNamed(s *Scenario, name string) *ocv1.ClusterCatalog {
+	GinkgoHelper()
+	if object := (&ocv1.ClusterCatalog{}); s.Get(name, object) {
+		return object
+	}
+	return nil
+}

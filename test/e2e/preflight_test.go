@@ -1,8 +1,6 @@
 package e2e_test
 
 import (
-	"strings"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -111,16 +109,3 @@ var _ = Describe("the preflight of an upgrade", Label("preflight"), func() {
 		Expect(s.Run("upgrade", app.Name)).To(Pass(Stderr("secrets: get list, cluster-wide"), StderrShould(Not(ContainSubstring("configmaps")))))
 	})
 })
-
-// runHints pastes the commands that a failure suggested into a shell.
-func runHints(s *Scenario, failure Result) {
-	GinkgoHelper()
-	var commands []string
-	for line := range strings.Lines(failure.Stderr) {
-		if strings.HasPrefix(strings.TrimSpace(line), "kubectl ") {
-			commands = append(commands, line)
-		}
-	}
-	Expect(commands).NotTo(BeEmpty())
-	Expect(s.StartProgram("sh", "-ec", strings.Join(commands, "")).Wait()).To(Pass())
-}

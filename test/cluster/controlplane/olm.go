@@ -1,24 +1,23 @@
 package controlplane
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"text/template"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/node"
+	"github.com/kubectl-operator/kubectl-operator/test/internal/manifest"
 )
 
 // Names of OLM's Deployments, and of their logs.
@@ -70,7 +69,7 @@ func (c *controlPlane) installCRDs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := c.create(ctx, bytes.NewReader(content)); err != nil {
+		if err := c.create(ctx, string(content)); err != nil {
 			return err
 		}
 	}
@@ -78,7 +77,7 @@ func (c *controlPlane) installCRDs(ctx context.Context) error {
 }
 
 func (c *controlPlane) installOLM(ctx context.Context) error {
-	var manifests bytes.Buffer
+	var manifests strings.Builder
 	err := template.Must(template.New("olm").Parse(olmManifests)).Execute(&manifests, struct {
 		CABundle    string
 		Deployments []string
@@ -86,7 +85,7 @@ func (c *controlPlane) installOLM(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.create(ctx, &manifests); err != nil {
+	if err := c.create(ctx, manifests.String()); err != nil {
 		return err
 	}
 	err = c.await(ctx, PackageServer, func() error { return c.get(ctx, "/apis/packages.operators.coreos.com/v1/packagemanifests") })
@@ -110,18 +109,12 @@ func (c *controlPlane) globalGroupIsReconciled(ctx context.Context) error {
 }
 
 // create retries each object, since its API may not be served just yet.
-func (c *controlPlane) create(ctx context.Context, manifests io.Reader) error {
-	decoder := yaml.NewYAMLToJSONDecoder(manifests)
-	for {
-		object := &unstructured.Unstructured{}
-		if err := decoder.Decode(&object.Object); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if len(object.Object) == 0 {
-			continue
-		}
+func (c *controlPlane) create(ctx context.Context, manifests string) error {
+	objects, err := manifest.Parse(manifests)
+	if err != nil {
+		return err
+	}
+	for _, object := range objects {
 		err := c.await(ctx, "kube-apiserver", func() error {
 			return c.client.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict))
 		})
@@ -129,4 +122,5 @@ func (c *controlPlane) create(ctx context.Context, manifests io.Reader) error {
 			return fmt.Errorf("creating %s %s: %w", object.GetKind(), object.GetName(), err)
 		}
 	}
+	return nil
 }

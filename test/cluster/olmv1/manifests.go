@@ -3,7 +3,6 @@ package olmv1
 import (
 	"encoding/base64"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,10 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/tools"
+	"github.com/kubectl-operator/kubectl-operator/test/internal/manifest"
 )
 
 // PartAnnotation is on every object of the installation.
@@ -29,24 +28,13 @@ const (
 
 // read returns a release's manifests as its publication stamps them, after
 // replacing pairs of old and new text.
-func read(release tools.Release, featureSet string, replacements ...string) (objects []*unstructured.Unstructured, err error) {
+func read(release tools.Release, featureSet string, replacements ...string) ([]*unstructured.Unstructured, error) {
 	content, err := os.ReadFile(filepath.Join(release.Manifests, featureSet+".yaml"))
 	if err != nil {
 		return nil, err
 	}
 	stamp := strings.NewReplacer(append(replacements, "git-version", release.Version, ":devel", ":"+release.Version)...)
-	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(stamp.Replace(string(content))))
-	for {
-		object := &unstructured.Unstructured{}
-		if err := decoder.Decode(&object.Object); errors.Is(err, io.EOF) {
-			return objects, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if len(object.Object) > 0 {
-			objects = append(objects, object)
-		}
-	}
+	return manifest.Parse(stamp.Replace(string(content)))
 }
 
 // named keeps the objects that have one of the words in their name.

@@ -1,12 +1,10 @@
 package harness
 
 import (
-	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -57,16 +55,4 @@ func (o owner) dumpObject(kind schema.GroupVersionKind, key client.ObjectKey) {
 		unstructured.RemoveNestedField(object.Object, strings.Split(path, ".")...)
 	}
 	GinkgoWriter.Printf("--- %s %s\n%s", kind.Kind, key, must(yaml.Marshal(object.Object)))
-}
-
-// WaitingReason says why a pod's containers do not run, as "Reason: message".
-func WaitingReason(pod corev1.Pod) string {
-	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
-		for _, status := range statuses {
-			if waiting := status.State.Waiting; waiting != nil {
-				return fmt.Sprintf("%s: %s", waiting.Reason, waiting.Message)
-			}
-		}
-	}
-	return ""
 }

@@ -3,6 +3,7 @@ package harness
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -100,6 +101,16 @@ func (s *Scenario) Pods(options ...client.ListOption) []corev1.Pod {
 	return listed(s, &corev1.PodList{}, options...).Items
 }
 
+// WaitingReason says why a pod's containers do not run, as "Reason: message".
+func WaitingReason(pod corev1.Pod) string {
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if waiting := status.State.Waiting; waiting != nil {
+			return waiting.Reason + ": " + waiting.Message
+		}
+	}
+	return ""
+}
+
 // WriteFile writes a file under Home, and returns its path.
 func (s *Scenario) WriteFile(name, content string) string {
 	GinkgoHelper()
@@ -113,4 +124,11 @@ func listed[L client.ObjectList](s *Scenario, list L, options ...client.ListOpti
 	GinkgoHelper()
 	Expect(s.Client.List(s.Ctx, list, append(options, client.InNamespace(s.Namespace))...)).To(Succeed())
 	return list
+}
+
+func find[T any](items []T, matches func(T) bool) *T {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return &items[i]
+	}
+	return nil
 }

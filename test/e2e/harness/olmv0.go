@@ -161,10 +161,3 @@ func (s *Scenario) Approve(plan *v1alpha1.InstallPlan) {
 	GinkgoHelper()
 	s.Update(plan, func() { plan.Spec.Approved = true })
 }
-
-func find[T any](items []T, matches func(T) bool) *T {
-	if i := slices.IndexFunc(items, matches); i >= 0 {
-		return &items[i]
-	}
-	return nil
-}

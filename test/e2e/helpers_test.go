@@ -73,3 +73,16 @@ func resultLine(pkg *fixture.PackageBuilder, outcome, version string) string {
 func havePolicy(policy v1alpha1.Approval) OmegaMatcher {
 	return And(HaveField("Spec.InstallPlanApproval", policy), HaveField("ObjectMeta.Annotations", BeEmpty()))
 }
+
+// runHints pastes the commands that a failure suggested into a shell.
+func runHints(s *Scenario, failure Result) {
+	GinkgoHelper()
+	var commands []string
+	for line := range strings.Lines(failure.Stderr) {
+		if strings.HasPrefix(strings.TrimSpace(line), "kubectl ") {
+			commands = append(commands, line)
+		}
+	}
+	Expect(commands).NotTo(BeEmpty())
+	Expect(s.StartProgram("sh", "-ec", strings.Join(commands, "")).Wait()).To(Pass())
+}
