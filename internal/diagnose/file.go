@@ -6,19 +6,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 const (
 	fileFormat = "kubectl-operator-snapshot"
 	// fileVersion rises only when an older plugin would misread a file. Every earlier version stays readable.
 	fileVersion = 1
-	// deepestNesting is ten times what Encode writes.
-	deepestNesting = 100
 )
 
 type fileHeader struct {
@@ -58,38 +59,24 @@ func Decode(text []byte) (*Snapshot, error) {
 	return snapshot, nil
 }
 
-// These match numbers that take minutes to round as a quantity.
-var (
-	vanishing = pattern(`[":]\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}`)
-	// vast needs more digits than an int64 holds, or an exponent that can overflow. A shorter one may be a commit's hash.
-	vast = pattern(`[":]\s*[-+]?(?:[\d.]{19,}[eE]\+?0*[1-9]\d{4,}|[\d.]+[eE]\+?0*[1-9]\d{9,})\s*[",}]`)
-)
-
 // checkBounds takes valid JSON.
 func checkBounds(text []byte) error {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == ']' || c == '}':
-			depth--
-		case c == '[' || c == '{':
-			if depth++; depth > deepestNesting {
-				return fmt.Errorf("it is nested more than %d levels deep", deepestNesting)
-			}
+	tokens := jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		token, err := tokens.ReadToken()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if tokens.StackDepth() > kube.DeepestNesting {
+			return fmt.Errorf("it is nested more than %d levels deep", kube.DeepestNesting)
+		}
+		if excess := kube.NumberExcess(token.String()); excess != "" {
+			return errors.New("it holds a number that is " + excess)
 		}
 	}
-	if vanishing().Match(text) {
-		return errors.New("it holds a number that is too close to zero")
-	}
-	if vast().Match(text) {
-		return errors.New("it holds a number that is too large")
-	}
-	return nil
 }
 
 func damaged(cause error) error {

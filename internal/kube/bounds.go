@@ -3,7 +3,6 @@ package kube
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -16,9 +15,6 @@ const (
 
 // ErrOutOfBounds says that a document exceeds a limit.
 var ErrOutOfBounds = errors.New("it is beyond the limits")
-
-// vanishing matches a number such as 1e-30000000, which takes minutes to round as a quantity.
-var vanishing = regexp.MustCompile(`^\s*[-+]?[\d.]+[eE]-0*[1-9]\d{4,}\s*$`)
 
 // CheckBounds refuses YAML or JSON that is malformed, too deep, or too large
 // once its aliases are expanded. It does not expand them.
@@ -38,8 +34,9 @@ func CheckBounds(document []byte) error {
 			return fmt.Errorf("%w: larger than %d MiB with its aliases expanded", ErrOutOfBounds, LargestDocument>>20)
 		case depth > DeepestNesting:
 			return fmt.Errorf("%w: nested more than %d levels deep", ErrOutOfBounds, DeepestNesting)
-		case vanishing.MatchString(node.Value):
-			return fmt.Errorf("%w: the number on line %d is too close to zero", ErrOutOfBounds, node.Line)
+		}
+		if excess := NumberExcess(node.Value); excess != "" {
+			return fmt.Errorf("%w: the number on line %d is %s", ErrOutOfBounds, node.Line, excess)
 		}
 		for _, child := range node.Content {
 			if err := measure(child, depth+1); err != nil {
