@@ -49,7 +49,7 @@ func (s *site) source(ref Ref) *v1alpha1.CatalogSource {
 // isDown reports whether OLM is known to have no connection to a catalog.
 func (s *site) isDown(ref Ref) bool {
 	source := s.source(ref)
-	return source != nil && (source.Status.GRPCConnectionState == nil || source.Status.GRPCConnectionState.LastObservedState != "READY")
+	return source != nil && olm.ConnectionState(source) != olm.Connected
 }
 
 // servingPod returns the newest ready pod of a catalog.

@@ -76,3 +76,8 @@ func Abridge(lines []string) []string {
 	}
 	return append(lines[:mostEvidence:mostEvidence], fmt.Sprintf("and %d more", len(lines)-mostEvidence))
 }
+
+// UnseenVersion says that a chart lacks the installed version.
+func UnseenVersion() []Finding {
+	return NotRun("you may not see which version is installed", "installed-version")
+}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
+	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
@@ -65,7 +65,7 @@ func explain(ctx context.Context, cmd *cobra.Command, cluster *kube.Cluster, err
 		return advice.On(err).Try("See what you may do.", advice.Kubectl("auth", "can-i", "--list", "-n", cluster.Namespace))
 	default:
 		_, isV1 := pathOf(cmd)
-		return olmv1.ExplainAbsence(ctx, cluster, isV1, err)
+		return diagnose.ExplainAbsence(ctx, cluster, isV1, err)
 	}
 }
 

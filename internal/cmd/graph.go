@@ -3,18 +3,14 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"fmt"
 
-	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/action/browse"
 	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv0"
+	"github.com/kubectl-operator/kubectl-operator/internal/action/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/internal/chart"
-	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/ui"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -22,11 +18,14 @@ import (
 func newGraph(env *env) *cobra.Command {
 	var request browse.GraphRequest
 	cmd := graphIn(&browsing{}, env, &request.From, &request.To, func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster, pkg string) (*chart.Chart, error) {
-		installed, err := installationOf(ctx, env.ui, cluster, pkg)
-		if err != nil {
-			return nil, err
+		if request.Package = pkg; cluster != nil {
+			installed, skipped, err := olmv0.InstallationOf(ctx, cluster, pkg)
+			if err != nil {
+				return nil, err
+			}
+			env.ui.Note(skipped...)
+			request.Installed = installed
 		}
-		request.Package, request.Installed = pkg, installed
 		return browser.Graph(ctx, request)
 	})
 	cmd.Short = "Draw a channel, and the upgrade path that OLM will take"
@@ -44,16 +43,16 @@ func newV1Graph(env *env) *cobra.Command {
 	source := browsingV1()
 	var request browse.V1GraphRequest
 	cmd := graphIn(source, env, &request.From, &request.To, func(ctx context.Context, browser *browse.Browser, cluster *kube.Cluster, pkg string) (*chart.Chart, error) {
-		extension, err := extensionOf(ctx, env.ui, cluster, pkg)
-		if err != nil {
-			return nil, err
-		}
-		request.Package, request.Installed = pkg, olm.InstalledBundle(extension)
-		if request.Following, err = olm.FilterOf(extension); err != nil {
-			return nil, fmt.Errorf("extension %s: %w", extension.Name, err)
-		}
-		if selector, err := olm.CatalogSelectorOf(extension); err == nil && !selector.Empty() && source.v1.selector == nil && source.catalog.Name == "" {
-			browser.Library = source.v1.catalogd.In(selector)
+		if request.Package = pkg; cluster != nil {
+			installed, skipped, err := olmv1.InstallationOf(ctx, cluster, pkg)
+			if err != nil {
+				return nil, err
+			}
+			env.ui.Note(skipped...)
+			request.Installed, request.Following = installed.Bundle, installed.Following
+			if source.v1.selector == nil && source.catalog.Name == "" && installed.Catalogs != nil {
+				browser.Library = source.v1.catalogd.In(installed.Catalogs)
+			}
 		}
 		return browser.GraphV1(ctx, request)
 	})
@@ -97,47 +96,4 @@ func graphIn(source *browsing, env *env, from, to *graph.Selector, draw charter)
 	flags.VarP(&format, "output", "o", "Output format: "+ui.ChartFormats)
 	source.bind(cmd, "")
 	return cmd
-}
-
-// installationOf returns what the namespace has of a package, or nil if it has none or there is no cluster.
-func installationOf(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, pkg string) (*browse.Installation, error) {
-	if cluster == nil {
-		return nil, nil
-	}
-	installed, findings, err := olmv0.List(ctx, cluster, cluster.Namespace)
-	if apierrors.IsForbidden(err) || len(findings) > 0 {
-		noteUnseenVersion(screen)
-		return nil, nil
-	}
-	for _, each := range installed {
-		if entry, ok := each.Entry(); ok && each.Package == pkg {
-			return &browse.Installation{Entry: entry, Catalog: each.Catalog, Channel: each.Channel}, nil
-		}
-	}
-	return nil, err
-}
-
-// extensionOf returns the extension of a package, which is blank if it has none or there is no cluster.
-func extensionOf(ctx context.Context, screen *ui.UI, cluster *kube.Cluster, pkg string) (*ocv1.ClusterExtension, error) {
-	found := &ocv1.ClusterExtension{}
-	if cluster == nil {
-		return found, nil
-	}
-	extensions, err := kube.List[ocv1.ClusterExtension](ctx, cluster)
-	if apierrors.IsForbidden(err) {
-		noteUnseenVersion(screen)
-	} else if err != nil {
-		return nil, fmt.Errorf("list ClusterExtensions: %w", err)
-	}
-	for _, each := range extensions {
-		// Of several, at most one gets the package's CRDs.
-		if olm.SourceOf(each).PackageName == pkg && found.Status.Install == nil {
-			found = each
-		}
-	}
-	return found, nil
-}
-
-func noteUnseenVersion(screen *ui.UI) {
-	screen.Note(check.NotRun("you may not see which version is installed", "installed-version")...)
 }

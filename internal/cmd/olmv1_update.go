@@ -13,7 +13,8 @@ func newV1Upgrade(env *env) *cobra.Command {
 		Long: `Upgrade an operator hop by hop.
 
 Without --version it goes as far as the extension's range allows, and a pinned
-extension is pinned to the newest version that its edges lead to.`,
+extension is pinned to the newest version that its edges lead to,
+pre-releases aside.`,
 		Example: `  # See the path
   kubectl operator olmv1 upgrade cockroachdb --dry-run
 

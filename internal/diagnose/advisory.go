@@ -100,7 +100,7 @@ var extensionDeprecated = Rule{
 				notices = append(notices, condition.Message)
 			}
 		}
-		return deprecation(kube.RefTo(extension), packageOf(extension), notices)
+		return deprecation(kube.RefTo(extension), olm.PackageOf(extension), notices)
 	}),
 }
 

@@ -104,10 +104,7 @@ func eachAwaitingApproval(policy v1alpha1.Approval, ifInstalled check.Severity, 
 }
 
 func (s *Snapshot) manualSubscriptions() []string {
-	manual := only(s.Subscriptions, func(sub *v1alpha1.Subscription) bool {
-		return sub.Spec != nil && sub.GetInstallPlanApproval() == v1alpha1.ApprovalManual
-	})
-	return mapped(manual, (*v1alpha1.Subscription).GetName)
+	return mapped(s.SubscriptionsWith(v1alpha1.ApprovalManual), (*v1alpha1.Subscription).GetName)
 }
 
 func (s *Snapshot) waitingPlans(pkg string) []*v1alpha1.InstallPlan {

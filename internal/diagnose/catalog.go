@@ -16,8 +16,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-const catalogReady = "READY"
-
 var catalogMissing = Rule{
 	Code: "catalog-missing", Stage: StageCatalog, Uses: []Input{InputCatalogs},
 	Meaning: "A Subscription names a catalog that does not exist, or one that its namespace cannot see.",
@@ -70,7 +68,7 @@ var catalogPodRefused = Rule{
 	Causes:  causes(catalogUnreachable),
 	Find: eachCatalog(func(_ *Snapshot, source Catalog) *Finding {
 		refused := containsAny(source.Message, "is forbidden", "denied")
-		if source.Reason != v1alpha1.CatalogSourceRegistryServerError || source.State == catalogReady || !refused {
+		if source.Reason != v1alpha1.CatalogSourceRegistryServerError || source.State == olm.Connected || !refused {
 			return nil
 		}
 		finding := about(source.ref(), "the pod of catalog %s is refused", source.key()).because(source.Message)
@@ -109,7 +107,7 @@ var catalogUnreachable = Rule{
 	Meaning: "OLM has no connection to a catalog, which stops resolution in every namespace that sees it.",
 	Causes:  causes(catalogBlocks),
 	Find: eachCatalog(func(s *Snapshot, source Catalog) *Finding {
-		if source.State == catalogReady {
+		if source.State == olm.Connected {
 			return nil
 		}
 		finding := about(source.ref(), "OLM cannot reach catalog %s", source.key()).
@@ -155,7 +153,7 @@ var catalogBlocks = Rule{
 			if !slices.ContainsFunc(s.Subscriptions, func(sub *v1alpha1.Subscription) bool { return sub.Spec != nil && olm.CatalogOf(sub) == source.key() }) {
 				finding.Summary += ", although no Subscription there uses it"
 			}
-			if current, _ := s.catalog(source.key()); current.State == catalogReady {
+			if current, _ := s.catalog(source.key()); current.State == olm.Connected {
 				finding.graced(current.Connected, patienceStartup)
 			}
 			return finding

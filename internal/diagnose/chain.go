@@ -118,7 +118,7 @@ func (s *Snapshot) catalogLinks(subscription *v1alpha1.Subscription) []Link {
 	case s.OLM.GlobalNamespace != "" && !s.sees(key.Namespace):
 		return []Link{{Object: ref, State: "out of sight", Health: Broken}}
 	case exists:
-		return []Link{linkTo(ref, cmp.Or(source.State, "not connected"), source.State == catalogReady)}
+		return []Link{linkTo(ref, cmp.Or(source.State, "not connected"), source.State == olm.Connected)}
 	case s.hasAllCatalogsOf(key.Namespace):
 		return []Link{{Object: ref, State: "not found", Health: Broken}}
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 // on returns a kubectl command that acts on one object.
@@ -61,7 +62,7 @@ func updateExtension(extension *ocv1.ClusterExtension, flags ...string) string {
 }
 
 func versionsOf(extension *ocv1.ClusterExtension) string {
-	return v1Command("search", "catalog", "--package", packageOf(extension), "--list-versions")
+	return v1Command("search", "catalog", "--package", olm.PackageOf(extension), "--list-versions")
 }
 
 func enable(catalog *ocv1.ClusterCatalog) string {

@@ -119,7 +119,7 @@ func (f Finding) reaches(other Finding) bool {
 		return false
 	case f.Object.Kind == v1alpha1.CatalogSourceKind && other.Object.Kind == f.Object.Kind:
 		return f.Object == other.Object
-	case f.Object.Kind == clusterCatalogKind:
+	case f.Object.Kind == olm.ClusterCatalogKind:
 		return f.Object.Name == other.catalog
 	default:
 		return f.Package == "" || f.Package == other.Package

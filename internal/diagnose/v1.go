@@ -13,8 +13,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
-const clusterCatalogKind = "ClusterCatalog"
-
 // V1 is what only a snapshot of OLM v1 has. Such a snapshot is always of the
 // whole cluster, and its findings hold an extension's name as their Package.
 type V1 struct {
@@ -74,8 +72,6 @@ func later(a, b time.Time) time.Time {
 	}
 	return b
 }
-
-func packageOf(extension *ocv1.ClusterExtension) string { return olm.SourceOf(extension).PackageName }
 
 func extensionOf(deployment *appsv1.Deployment) string {
 	return deployment.Labels[olm.ExtensionNameLabel]

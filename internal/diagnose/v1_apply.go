@@ -14,7 +14,7 @@ var extensionPullFailed = Rule{
 	Code: "extension-pull-failed", Stage: StageUnpack,
 	Meaning: "operator-controller cannot pull the bundle's image.",
 	Find: eachSetback(setbackPull, func(_ *Snapshot, extension *ocv1.ClusterExtension, found setback) *Finding {
-		return about(kube.RefTo(extension), "the bundle image of package %s cannot be pulled", packageOf(extension)).hopelessAfter(patienceWithPull(found.message)).
+		return about(kube.RefTo(extension), "the bundle image of package %s cannot be pulled", olm.PackageOf(extension)).hopelessAfter(patienceWithPull(found.message)).
 			try("Mirror the image, give operator-controller the registry's credentials and certificate, or choose another version.", versionsOf(extension))
 	}),
 }
@@ -92,7 +92,7 @@ var extensionCRDUnsafe = Rule{
 	Code: "extension-crd-unsafe", Stage: StagePlan,
 	Meaning: "The bundle changes a CRD in a way that could break existing objects, or that OLM cannot classify.",
 	Find: eachSetback(setbackCRD, func(_ *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
-		return about(kube.RefTo(extension), "OLM holds a CRD change of package %s to be unsafe", packageOf(extension)).hopelessAfter(patienceBrief).
+		return about(kube.RefTo(extension), "OLM holds a CRD change of package %s to be unsafe", olm.PackageOf(extension)).hopelessAfter(patienceBrief).
 			try("Review the change against your objects. If it is harmless, switch the check off.",
 				updateExtension(extension, "--crd-upgrade-safety-enforcement", string(ocv1.CRDUpgradeSafetyEnforcementNone)))
 	}),

@@ -15,14 +15,14 @@ import (
 func (s *Snapshot) extensionChain(blamed sets.Set[kube.Ref]) Chain {
 	own := extensionLink(s.extension)
 	links := blame(slices.Concat(
-		s.orNone(clusterCatalogKind, mapped(s.V1.catalogsOf(s.extension), clusterCatalogLink), InputClusterCatalogs),
+		s.orNone(olm.ClusterCatalogKind, mapped(s.V1.catalogsOf(s.extension), clusterCatalogLink), InputClusterCatalogs),
 		[]Link{own},
 		s.workloadLinks(s.Deployments),
 	), blamed)
 	sound := own.Health == Healthy && !slices.ContainsFunc(links, func(link Link) bool {
 		return link.Health == Broken || (link.Health == Waiting && link.Object.Kind == "Deployment")
 	})
-	return Chain{Package: packageOf(s.extension), Extension: s.extension.Name, Namespace: s.Name, Sound: sound, Links: links}
+	return Chain{Package: olm.PackageOf(s.extension), Extension: s.extension.Name, Namespace: s.Name, Sound: sound, Links: links}
 }
 
 func clusterCatalogLink(catalog *ocv1.ClusterCatalog) Link {

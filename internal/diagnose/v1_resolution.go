@@ -13,7 +13,7 @@ var extensionNoMatch = Rule{
 	Code: "extension-no-match", Stage: StageResolution,
 	Meaning: "No catalog that the extension selects has its package in the channels and versions that it asks for.",
 	Find: eachSetback(setbackNoMatch, func(s *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
-		return about(kube.RefTo(extension), "no bundle of package %s matches extension %s", packageOf(extension), extension.Name).hopelessAfter(patienceBrief).
+		return about(kube.RefTo(extension), "no bundle of package %s matches extension %s", olm.PackageOf(extension), extension.Name).hopelessAfter(patienceBrief).
 			try("See what is on offer, and correct the version, channels or catalog selector. The package's name cannot be changed.", versionsOf(extension)).
 			pointAtCatalogs(s, extension)
 	}),
@@ -41,7 +41,7 @@ var extensionCatalogsTie = Rule{
 	Code: "extension-catalogs-tie", Stage: StageResolution,
 	Meaning: "Several catalogs of the same priority offer the extension's package, and OLM v1 does not choose.",
 	Find: eachSetback(setbackTie, func(_ *Snapshot, extension *ocv1.ClusterExtension, found setback) *Finding {
-		finding := about(kube.RefTo(extension), "several catalogs of the same priority offer package %s", packageOf(extension)).hopelessAfter(patienceBrief).
+		finding := about(kube.RefTo(extension), "several catalogs of the same priority offer package %s", olm.PackageOf(extension)).hopelessAfter(patienceBrief).
 			try("Choose one for this extension, or give one a higher priority.")
 		if match := tiedCatalogs().FindStringSubmatch(found.message); match != nil {
 			for name := range strings.FieldsSeq(match[1]) {
@@ -61,7 +61,7 @@ var extensionHasDependencies = Rule{
 // eachUnsupported is for bundles that only another version, or OLM v0, gets round.
 func eachUnsupported(kind setbackKind, fault, remedy string) func(*Snapshot) []Finding {
 	return eachSetback(kind, func(_ *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
-		return about(kube.RefTo(extension), "the bundle of package %s %s", packageOf(extension), fault).
+		return about(kube.RefTo(extension), "the bundle of package %s %s", olm.PackageOf(extension), fault).
 			hopelessAfter(patienceBrief).try(remedy, versionsOf(extension))
 	})
 }

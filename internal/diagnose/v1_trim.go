@@ -8,6 +8,8 @@ import (
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 // trimV1Meta adds to trimMeta what tells whether, and since when, a status is out of date.
@@ -50,7 +52,7 @@ func configRedactor(extension *ocv1.ClusterExtension) *strings.Replacer {
 	}
 	var pairs []string
 	for _, value := range stringsIn(config) {
-		if !slices.Contains([]string{"", extension.Name, extension.Spec.Namespace, packageOf(extension)}, value) {
+		if !slices.Contains([]string{"", extension.Name, extension.Spec.Namespace, olm.PackageOf(extension)}, value) {
 			pairs = append(pairs, fmt.Sprintf("%q", value), `"REDACTED"`, `"`+value+`"`, `"REDACTED"`, "'"+value+"'", "'REDACTED'")
 		}
 	}

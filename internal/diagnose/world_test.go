@@ -43,7 +43,7 @@ func newWorld() *world {
 	w.OLM = Platform{GlobalNamespace: "olm", Deployments: mapped([]string{catalogOperator, olmOperator}, func(name string) *appsv1.Deployment {
 		return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "olm", Name: name}, Status: appsv1.DeploymentStatus{AvailableReplicas: 1}}
 	})}
-	w.Catalogs = []Catalog{{Namespace: "olm", Name: "hub", Created: yesterday.Time, State: catalogReady}}
+	w.Catalogs = []Catalog{{Namespace: "olm", Name: "hub", Created: yesterday.Time, State: olm.Connected}}
 	w.group = w.addGroup("own")
 	w.sub, w.csv = w.install("app")
 	w.deployment = &appsv1.Deployment{

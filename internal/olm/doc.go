@@ -3,5 +3,5 @@
 // It is pure, so planning, checking and diagnosis all share it.
 //
 // For OLM v0, start at [Namespace]; [Traits] describe a bundle, and a [Change] its
-// part in an InstallPlan. OLM v1's objects are read in extension.go.
+// part in an InstallPlan. OLM v1's objects are read in extension.go and catalog.go.
 package olm

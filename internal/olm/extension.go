@@ -39,16 +39,6 @@ func Current(object metav1.Object, conditions []metav1.Condition, conditionType 
 	return condition
 }
 
-// IsServing reports whether catalogd has content for a catalog, even if a later pull has failed.
-func IsServing(catalog *ocv1.ClusterCatalog) bool {
-	return meta.IsStatusConditionTrue(catalog.Status.Conditions, ocv1.TypeServing) && catalog.Status.ResolvedSource != nil && catalog.Status.URLs != nil
-}
-
-// IsEnabled reports whether OLM v1 takes a catalog into account.
-func IsEnabled(catalog *ocv1.ClusterCatalog) bool {
-	return catalog.Spec.AvailabilityMode != ocv1.AvailabilityModeUnavailable
-}
-
 // IsApplied reports whether OLM v1 has done all that an extension's present spec asks.
 // Installed alone does not say so: it stays True while an update fails.
 func IsApplied(extension *ocv1.ClusterExtension) bool {
@@ -64,6 +54,9 @@ func SourceOf(extension *ocv1.ClusterExtension) ocv1.CatalogFilter {
 	}
 	return *extension.Spec.Source.Catalog
 }
+
+// PackageOf returns the package that an extension installs.
+func PackageOf(extension *ocv1.ClusterExtension) string { return SourceOf(extension).PackageName }
 
 // FilterOf returns the bundles that an extension admits.
 func FilterOf(extension *ocv1.ClusterExtension) (graph.Filter, error) {

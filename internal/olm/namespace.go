@@ -8,6 +8,8 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
 // Namespace holds OLM's objects in one namespace, which is the unit that OLM resolves.
@@ -193,4 +195,10 @@ func (n Namespace) Split() []Namespace {
 		namespaces = append(namespaces, *byName[name])
 	}
 	return namespaces
+}
+
+// Installation is a bundle that OLM v0 has installed, and what its Subscription follows.
+type Installation struct {
+	Entry            graph.Entry
+	Catalog, Channel string
 }

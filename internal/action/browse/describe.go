@@ -3,19 +3,18 @@ package browse
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/internal/operand"
+	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
@@ -120,7 +119,10 @@ func (b *Browser) describe(ctx context.Context, source *catalog.Catalog, pkg *ca
 func (d *Description) addCSV(csv *v1alpha1.ClusterServiceVersion) []check.Finding {
 	d.DisplayName, d.Provider, d.Repository = csv.Spec.DisplayName, csv.Spec.Provider.Name, csv.Annotations["repository"]
 	d.Description, d.LongDescription = shortDescription(csv), csv.Spec.Description
-	d.MinKubeVersion, d.SuggestedNamespace = csv.Spec.MinKubeVersion, suggestedNamespace(csv)
+	d.MinKubeVersion = csv.Spec.MinKubeVersion
+	if suggested, _ := plan.SuggestedNamespace(csv); suggested != nil {
+		d.SuggestedNamespace = suggested.Name
+	}
 	for _, mode := range csv.Spec.InstallModes {
 		if mode.Supported {
 			d.InstallModes = append(d.InstallModes, mode.Type)
@@ -153,13 +155,6 @@ func shortDescription(csv *v1alpha1.ClusterServiceVersion) string {
 		}
 	}
 	return ""
-}
-
-func suggestedNamespace(csv *v1alpha1.ClusterServiceVersion) string {
-	var template metav1.PartialObjectMetadata
-	// Like install, this ignores a malformed template.
-	_ = json.Unmarshal([]byte(csv.Annotations["operatorframework.io/suggested-namespace-template"]), &template)
-	return cmp.Or(template.Name, strings.TrimSpace(csv.Annotations["operatorframework.io/suggested-namespace"]))
 }
 
 func deprecationsOf(pkg graph.Package, channel graph.Channel, entry graph.Entry) []Deprecation {

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/chart"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
 
@@ -19,18 +20,12 @@ type GraphRequest struct {
 	Channel  string
 	From, To graph.Selector
 	// Installed is nil when the package is not installed, or there is no cluster.
-	Installed *Installation
-}
-
-// Installation is an installed bundle, and what it follows.
-type Installation struct {
-	Entry            graph.Entry
-	Catalog, Channel string
+	Installed *olm.Installation
 }
 
 // Graph charts a channel. When no path leads to the target, it returns the chart together with the error.
 func (b *Browser) Graph(ctx context.Context, request GraphRequest) (*chart.Chart, error) {
-	installed := cmp.Or(request.Installed, &Installation{})
+	installed := cmp.Or(request.Installed, &olm.Installation{})
 	outline, err := b.one(ctx, request.Package, installed.Catalog)
 	if err != nil {
 		return nil, err

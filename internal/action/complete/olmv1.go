@@ -44,7 +44,7 @@ var ExtensionsOrPackages = onCluster(func(ctx context.Context, cluster *kube.Clu
 		if strings.HasPrefix(extension.Name, line.Word) {
 			return extension.Name
 		}
-		return olm.SourceOf(extension).PackageName
+		return olm.PackageOf(extension)
 	}), err
 })
 
@@ -67,7 +67,7 @@ func extended(read func(context.Context, Line, graph.Entry) ([]string, error)) S
 		extensions, err := kube.List[ocv1.ClusterExtension](ctx, cluster)
 		i := slices.IndexFunc(extensions, func(e *ocv1.ClusterExtension) bool { return e.Name == cmp.Or(line.Package, line.Name) })
 		if i < 0 {
-			i = slices.IndexFunc(extensions, func(e *ocv1.ClusterExtension) bool { return olm.SourceOf(e).PackageName == line.Package })
+			i = slices.IndexFunc(extensions, func(e *ocv1.ClusterExtension) bool { return olm.PackageOf(e) == line.Package })
 		}
 		if i < 0 {
 			return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 // CatalogStatus is one CatalogSource.
@@ -40,7 +41,7 @@ func ListCatalogs(ctx context.Context, c client.Client, namespace, name string) 
 		if spec := source.Spec; name == "" || source.Name == name {
 			rows = append(rows, CatalogStatus{
 				Name: source.Name, Namespace: source.Namespace, DisplayName: spec.DisplayName, Type: spec.SourceType, Publisher: spec.Publisher,
-				State: connectionState(source), Priority: spec.Priority, Source: cmp.Or(spec.Address, spec.Image, spec.ConfigMap),
+				State: olm.ConnectionState(source), Priority: spec.Priority, Source: cmp.Or(spec.Address, spec.Image, spec.ConfigMap),
 				PollInterval: pollInterval(spec), Created: source.CreationTimestamp.UTC(),
 			})
 		}
@@ -49,13 +50,6 @@ func ListCatalogs(ctx context.Context, c client.Client, namespace, name string) 
 		return nil, noSuchCatalog(ctx, c, namespace, name)
 	}
 	return rows, nil
-}
-
-func connectionState(source *v1alpha1.CatalogSource) string {
-	if state := source.Status.GRPCConnectionState; state != nil && state.LastObservedState != "" {
-		return state.LastObservedState
-	}
-	return "UNKNOWN"
 }
 
 func pollInterval(spec v1alpha1.CatalogSourceSpec) string {

@@ -29,15 +29,12 @@ const (
 
 // awaitCatalog returns the step that waits until a catalog's packages can be listed.
 func awaitCatalog(cluster *kube.Cluster, ref catalog.Ref) plan.Step {
-	return plan.Step{
-		Verb: plan.VerbWait, Description: fmt.Sprintf("Wait until the packages of catalog %s can be listed", ref),
-		Do: func(ctx context.Context, run *plan.Run) error {
-			if err := awaitConnection(ctx, run, cluster, ref); err != nil {
-				return err
-			}
-			return awaitListing(ctx, run, cluster, ref)
-		},
-	}
+	return plan.Wait(fmt.Sprintf("Wait until the packages of catalog %s can be listed", ref), func(ctx context.Context, run *plan.Run) error {
+		if err := awaitConnection(ctx, run, cluster, ref); err != nil {
+			return err
+		}
+		return awaitListing(ctx, run, cluster, ref)
+	})
 }
 
 func awaitConnection(ctx context.Context, run *plan.Run, cluster *kube.Cluster, ref catalog.Ref) error {
@@ -61,7 +58,7 @@ func awaitConnection(ctx context.Context, run *plan.Run, cluster *kube.Cluster, 
 			return plan.Progress{}, fmt.Errorf("something else has deleted catalog %s", ref)
 		}
 		return plan.Progress{
-			Done: connectionState(found[0]) == "READY", Blocker: "the catalog's pod to serve it",
+			Done: olm.ConnectionState(found[0]) == olm.Connected, Blocker: "the catalog's pod to serve it",
 			Faults: diagnose.CatalogPods(found[0], pods.Items()),
 		}, nil
 	})

@@ -2,7 +2,7 @@
 // Planning only reads the cluster, and nothing here prints.
 //
 // A file is named after the command that it serves: install, upgrade, approve,
-// uninstall, list, wait, debug, repair (debug --fix), catalog or operand.
+// uninstall, list, graph, wait, debug, repair (debug --fix), catalog or operand.
 // Start at the file of that bare name, or at its Plan function. The others are shared:
 //
 //   - read: what a namespace has, and the errors for what it lacks.

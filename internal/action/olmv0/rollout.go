@@ -107,12 +107,12 @@ func rolloutBlocker(operator olm.Operator, change olm.Change) string {
 // awaitCurrent returns the step that waits until a CSV runs or, unless wait is set, merely looks at it.
 func (m *mover) awaitCurrent(current string, wait bool) plan.Step {
 	if !wait {
-		return plan.Step{Verb: plan.VerbWait, Description: "Look at " + current + ", without waiting", Do: func(ctx context.Context, _ *plan.Run) error {
+		return plan.Wait("Look at "+current+", without waiting", func(ctx context.Context, _ *plan.Run) error {
 			_, err := m.snapshot(ctx)
 			return err
-		}}
+		})
 	}
-	return plan.Step{Verb: plan.VerbWait, Description: "Wait until " + current + " runs", Do: m.Settle}
+	return plan.UntilRunning(current, m.Settle)
 }
 
 // resume makes Settle wait for all of a plan that an earlier run approved and did not see through.

@@ -38,12 +38,12 @@ func PlanWait(ctx context.Context, cluster *kube.Cluster, request WaitRequest) (
 	if !state.Operator(request.Package).Exists() {
 		p.Note(check.Notef(check.CodeNamespace, "so far, %v", notInstalled(ctx, cluster, state, request.Package)))
 	}
-	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until " + label + " runs", Do: func(ctx context.Context, run *plan.Run) error {
+	p.Add(plan.UntilRunning(label, func(ctx context.Context, run *plan.Run) error {
 		err := m.await(ctx, run, request.progress)
 		m.settled = err == nil
 		return err
-	}})
-	p.Add(plan.Step{Verb: plan.VerbWait, Description: "Wait until its CRDs are established", Do: m.awaitCRDs})
+	}))
+	p.Add(plan.Wait("Wait until its CRDs are established", m.awaitCRDs))
 	p.Finish(m.conclude(outcomeReady))
 	return p, nil
 }

@@ -88,7 +88,7 @@ func catalogUsers(ctx context.Context, content *catalog.Catalogd, c *ocv1.Cluste
 		if selector, err := olm.CatalogSelectorOf(extension); err != nil || !selector.Matches(labels.Set(c.Labels)) {
 			continue
 		}
-		pkg := packageOf(extension)
+		pkg := olm.PackageOf(extension)
 		var held *catalog.Catalog
 		if unread == nil {
 			held, unread = content.Open(ctx, c, pkg)

@@ -18,10 +18,11 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 // CatalogKind is the kind of a ClusterCatalog.
-var CatalogKind = ocv1.GroupVersion.WithKind("ClusterCatalog")
+var CatalogKind = ocv1.GroupVersion.WithKind(olm.ClusterCatalogKind)
 
 var errCatalogMissing = errors.New("there is no catalog")
 

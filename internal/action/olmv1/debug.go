@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/diagnose"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
+	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
 // DebugRequest says what to examine. With neither field, that is every extension and catalog.
@@ -53,7 +54,7 @@ func (r DebugRequest) choose(all []*ocv1.ClusterExtension, place string) ([]*ocv
 		if r.Namespace != "" && extension.Spec.Namespace != r.Namespace {
 			continue
 		}
-		pkg := packageOf(extension)
+		pkg := olm.PackageOf(extension)
 		if names = append(names, extension.Name, pkg); r.Name == "" || r.Name == extension.Name || r.Name == pkg {
 			chosen = append(chosen, extension)
 		}

@@ -34,7 +34,7 @@ func (s Subject) among(extensions []*ocv1.ClusterExtension) (found *ocv1.Cluster
 		if extension.Name == s.Name {
 			return extension, nil
 		}
-		if s.OrPackage && packageOf(extension) == s.Name {
+		if s.OrPackage && olm.PackageOf(extension) == s.Name {
 			found, names = extension, append(names, extension.Name)
 		}
 	}
@@ -51,7 +51,7 @@ func (s Subject) requireAmong(extensions []*ocv1.ClusterExtension) (*ocv1.Cluste
 		return found, err
 	}
 	missing := advice.Errorf("extension %q %w", s.Name, errNotInstalled)
-	if i := slices.IndexFunc(extensions, func(e *ocv1.ClusterExtension) bool { return packageOf(e) == s.Name }); i >= 0 {
+	if i := slices.IndexFunc(extensions, func(e *ocv1.ClusterExtension) bool { return olm.PackageOf(e) == s.Name }); i >= 0 {
 		return nil, missing.Detail(fmt.Sprintf("that is the package of extension %q", extensions[i].Name))
 	}
 	names := namesOf(extensions)
@@ -81,8 +81,6 @@ func namesOf(extensions []*ocv1.ClusterExtension) []string {
 	}
 	return names
 }
-
-func packageOf(extension *ocv1.ClusterExtension) string { return olm.SourceOf(extension).PackageName }
 
 func ownedBy(extension string) client.ListOption {
 	return client.MatchingLabels(olm.OwnedBy(extension))

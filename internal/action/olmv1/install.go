@@ -118,8 +118,8 @@ func (in *installation) checkSameAsAsked() error {
 	switch {
 	case existing.DeletionTimestamp != nil:
 		return advice.Errorf("extension %q is being deleted", existing.Name).Try("Finish that first.", advice.Plugin("olmv1", "uninstall", existing.Name))
-	case packageOf(existing) != request.Package:
-		return failure.Detail(fmt.Sprintf("it installs package %q", packageOf(existing))).
+	case olm.PackageOf(existing) != request.Package:
+		return failure.Detail(fmt.Sprintf("it installs package %q", olm.PackageOf(existing))).
 			Try("Choose another name.", advice.Plugin("olmv1", "install", "extension", "NAME", "-p", request.Package))
 	case in.cluster.NamespaceGiven && request.Namespace != existing.Spec.Namespace,
 		in.api.needsAccount && request.ServiceAccount != "" && request.ServiceAccount != accountOf(existing):

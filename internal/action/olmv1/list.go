@@ -11,8 +11,6 @@ import (
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -58,14 +56,6 @@ type Installed struct {
 	Extension *ocv1.ClusterExtension `json:"-"`
 	// Object also has the fields of other releases of the API.
 	Object *unstructured.Unstructured `json:"-"`
-}
-
-// Condition returns the status of a condition.
-func (i Installed) Condition(conditionType string) metav1.ConditionStatus {
-	if condition := meta.FindStatusCondition(i.Extension.Status.Conditions, conditionType); condition != nil {
-		return condition.Status
-	}
-	return metav1.ConditionUnknown
 }
 
 // ListRequest narrows a list of extensions, and widens what it says of them.

@@ -65,7 +65,7 @@ func PlanCreateOperand(ctx context.Context, cluster *kube.Cluster, subject Subje
 	if err != nil {
 		return nil, err
 	}
-	return plan.ForOperand(ctx, cluster, packageOf(extension), object)
+	return plan.ForOperand(ctx, cluster, olm.PackageOf(extension), object)
 }
 
 // findDescribed returns an extension and the annotations of its CSV, which OLM v1 keeps only on the operator's pods.

@@ -39,7 +39,7 @@ func isUnreadable(ctx context.Context, err error) bool {
 }
 
 func readShelf(ctx context.Context, catalogd *catalog.Catalogd, catalogs []*ocv1.ClusterCatalog, extension *ocv1.ClusterExtension) (shelf, error) {
-	found := shelf{pkg: packageOf(extension)}
+	found := shelf{pkg: olm.PackageOf(extension)}
 	selector, err := olm.CatalogSelectorOf(extension)
 	if err != nil {
 		return found, err

@@ -167,7 +167,7 @@ func (u *update) last() *hop {
 
 func (u *update) planWalk() {
 	p, installed := u.plan, olm.InstalledBundle(u.live)
-	route := plan.Route{Package: packageOf(u.live), From: installed}
+	route := plan.Route{Package: olm.PackageOf(u.live), From: installed}
 	for _, each := range u.hops {
 		route.Hops = append(route.Hops, each.Entry)
 	}
