@@ -20,7 +20,7 @@ import (
 
 const (
 	// cacheFormat must change with the types that are stored.
-	cacheFormat  = 3
+	cacheFormat  = 4
 	largestCache = 256 << 20
 
 	draftPrefix = "partial-"
@@ -88,6 +88,7 @@ func record[T any](c cache, name string, value T) {
 }
 
 // encodeEntry uses gob, which reads a large catalog back several times faster than JSON.
+// The value must hold no map but a packageSet.
 func encodeEntry[T any](value T) ([]byte, error) {
 	var body bytes.Buffer
 	err := gob.NewEncoder(&body).Encode(value)

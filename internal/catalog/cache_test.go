@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"time"
@@ -48,12 +49,34 @@ var _ = Describe("the cache", func() {
 		version := semver.MustParse("1.2.0-rc.1+build.5")
 		pkg.Heads["stable"] = "app.v1"
 		pkg.channel("stable").Entries = []graph.Entry{{Name: "app.v1", Version: version, Skips: []string{"app.v0"}, Barred: true}}
-		pkg.Bundles["app.v1"] = Bundle{Image: "image", Traits: olm.Traits{Version: version, Requires: []olm.Requirement{
+		pkg.Bundles["app.v1"] = Bundle{Image: "image", Traits: olm.Traits{Name: "app.v1", Version: version, Requires: []olm.Requirement{
 			{Not: &olm.Compound{Parts: []olm.Requirement{{API: &olm.API{Kind: "Widget"}}, {All: &olm.Compound{}}}}},
 		}}}
-		entry, err := encodeEntry(pkg)
+		packages := packageSet{"app": pkg, "bare": newPackage("bare")}
+		entry, err := encodeEntry(packages)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(decodeEntry[*Package](entry)).To(Equal(pkg))
+		Expect(decodeEntry[packageSet](entry)).To(Equal(packages))
+	})
+
+	It("stores no map, whose size gob would believe", func() {
+		seen := map[reflect.Type]bool{}
+		var inspect func(reflect.Type)
+		inspect = func(t reflect.Type) {
+			if seen[t] {
+				return
+			}
+			seen[t] = true
+			Expect(t.Kind()).NotTo(Equal(reflect.Map), t.String())
+			if t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+				inspect(t.Elem())
+			}
+			for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+				inspect(t.Field(i).Type)
+			}
+		}
+		inspect(reflect.TypeFor[packIndex]())
+		inspect(reflect.TypeFor[servedBundle]())
+		Expect(seen).To(HaveKey(reflect.TypeFor[storedPackage]()))
 	})
 
 	It("stores nothing of a read that failed", func() {

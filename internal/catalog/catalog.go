@@ -112,10 +112,6 @@ func (c *Catalog) Head(ctx context.Context, pkg *Package, channelName string) (g
 	if err != nil || head.Bundle.Barred {
 		return channel, graph.Entry{}, false
 	}
-	// gob gives no empty map back.
-	if pkg.Bundles == nil {
-		pkg.Bundles = map[string]Bundle{}
-	}
 	pkg.Bundles[head.Bundle.Name] = head.Bundle
 	return channel, graph.Entry{Name: head.Bundle.Name, Version: head.Bundle.Version, Deprecation: head.Deprecation}, true
 }

@@ -36,14 +36,14 @@ func expectBundles(g Gomega, packages map[string]*Package) {
 }
 
 func FuzzCacheEntry(f *testing.F) {
-	entry, _ := encodeEntry(assemble(Ref{}, []*blobFile{decodeFile("file", shortStream())}).Packages)
+	entry, _ := encodeEntry(packageSet(assemble(Ref{}, []*blobFile{decodeFile("file", shortStream())}).Packages))
 	f.Add(entry[:len(entry)-crc32.Size], uint(7))
 	f.Add([]byte{}, uint(0))
 	f.Fuzz(func(t *testing.T, body []byte, damage uint) {
 		entry := sealed(body)
-		_, _ = decodeEntry[map[string]*Package](entry)
+		_, _ = decodeEntry[packageSet](entry)
 		entry[damage%uint(len(entry))]++
-		NewWithT(t).Expect(decodeEntry[map[string]*Package](entry)).Error().To(MatchError(errDamaged))
+		NewWithT(t).Expect(decodeEntry[packageSet](entry)).Error().To(MatchError(errDamaged))
 	})
 }
 

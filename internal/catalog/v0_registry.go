@@ -25,7 +25,7 @@ const concurrentCalls = 256
 // registry reads a catalog's gRPC API, which is the very input of OLM's resolver.
 type registry struct{ client api.RegistryClient }
 
-func (r registry) packages(ctx context.Context) (map[string]*Package, error) {
+func (r registry) packages(ctx context.Context) (packageSet, error) {
 	stream, err := r.client.ListBundles(ctx, &api.ListBundlesRequest{})
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (r registry) packages(ctx context.Context) (map[string]*Package, error) {
 }
 
 // outlines returns the packages without their entries, which takes a fraction of the time.
-func (r registry) outlines(ctx context.Context) (map[string]*Package, error) {
+func (r registry) outlines(ctx context.Context) (packageSet, error) {
 	stream, err := r.client.ListPackages(ctx, &api.ListPackageRequest{})
 	if err != nil {
 		return nil, err
@@ -43,19 +43,19 @@ func (r registry) outlines(ctx context.Context) (map[string]*Package, error) {
 }
 
 // outline returns one package without its entries, or none.
-func (r registry) outline(ctx context.Context, name string) (map[string]*Package, error) {
-	packages := map[string]*Package{name: newPackage(name)}
+func (r registry) outline(ctx context.Context, name string) (packageSet, error) {
+	packages := packageSet{name: newPackage(name)}
 	err := r.describe(ctx, packages)
 	// opm gives the case no status code of its own.
 	if answer := status.Convert(err); answer.Code() == codes.NotFound || (answer.Code() == codes.Unknown && strings.HasSuffix(answer.Message(), "not found")) {
-		return map[string]*Package{}, nil
+		return packageSet{}, nil
 	}
 	return packages, err
 }
 
 // collect reads a stream to its end, adds each message to its package, and describes the packages.
-func collect[M any](ctx context.Context, r registry, receive func() (M, error), packageOf func(M) string, add func(*Package, M)) (map[string]*Package, error) {
-	packages := map[string]*Package{}
+func collect[M any](ctx context.Context, r registry, receive func() (M, error), packageOf func(M) string, add func(*Package, M)) (packageSet, error) {
+	packages := packageSet{}
 	for {
 		message, err := receive()
 		if errors.Is(err, io.EOF) {
@@ -73,7 +73,7 @@ func collect[M any](ctx context.Context, r registry, receive func() (M, error), 
 }
 
 // describe adds what the streams lack: heads, default channels and deprecations.
-func (r registry) describe(ctx context.Context, packages map[string]*Package) error {
+func (r registry) describe(ctx context.Context, packages packageSet) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentCalls)
 	for _, pkg := range packages {

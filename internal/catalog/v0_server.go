@@ -43,17 +43,17 @@ func (s *server) close() {
 	}
 }
 
-func (s *server) packages(ctx context.Context, wanted reading) (map[string]*Package, error) {
+func (s *server) packages(ctx context.Context, wanted reading) (packageSet, error) {
 	switch {
 	case wanted.detail == Graphs:
-		return ask(ctx, s, "graphs", func(r registry) (map[string]*Package, error) { return r.packages(ctx) })
+		return ask(ctx, s, "graphs", func(r registry) (packageSet, error) { return r.packages(ctx) })
 	case wanted.pkg == "":
-		return ask(ctx, s, "outlines", func(r registry) (map[string]*Package, error) { return r.outlines(ctx) })
+		return ask(ctx, s, "outlines", func(r registry) (packageSet, error) { return r.outlines(ctx) })
 	}
-	if all, found := recall[map[string]*Package](s.cache, "outlines"); found {
+	if all, found := recall[packageSet](s.cache, "outlines"); found {
 		return all, nil
 	}
-	return ask(ctx, s, "outline/"+wanted.pkg, func(r registry) (map[string]*Package, error) { return r.outline(ctx, wanted.pkg) })
+	return ask(ctx, s, "outline/"+wanted.pkg, func(r registry) (packageSet, error) { return r.outline(ctx, wanted.pkg) })
 }
 
 func (s *server) bundle(ctx context.Context, pkg *Package, name string) (servedBundle, error) {

@@ -53,7 +53,7 @@ type packIndex struct {
 type packed struct {
 	Name string
 	// Outline has only the heads as entries. It is nil for a package with no channels.
-	Outline   *Package
+	Outline   *storedPackage
 	Documents []document
 }
 
@@ -152,7 +152,7 @@ func (p *pack) outlines() map[string]*Package {
 	packages := make(map[string]*Package, len(p.index.Packages))
 	for _, each := range p.index.Packages {
 		if each.Outline != nil {
-			packages[each.Name] = each.Outline
+			packages[each.Name] = each.Outline.restored()
 		}
 	}
 	return packages
@@ -162,13 +162,13 @@ func (p *pack) outlines() map[string]*Package {
 func (p *pack) graphs() (map[string]*Package, error) {
 	packages := map[string]*Package{}
 	for decoder := gob.NewDecoder(p.part(p.footer.Graphs, p.footer.Index)); ; {
-		pkg := &Package{}
-		if err := decoder.Decode(pkg); errors.Is(err, io.EOF) {
+		var stored storedPackage
+		if err := decoder.Decode(&stored); errors.Is(err, io.EOF) {
 			return packages, nil
 		} else if err != nil {
 			return nil, err
 		}
-		packages[pkg.Name] = pkg
+		packages[stored.Graph.Name] = stored.restored()
 	}
 }
 

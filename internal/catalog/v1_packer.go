@@ -162,8 +162,8 @@ func (w *packer) writeGraphs() error {
 			continue
 		}
 		pkg.Provider = w.providerOf(pkg)
-		w.index.Packages[len(w.index.Packages)-1].Outline = outlineOf(pkg)
-		if err := encoder.Encode(pkg); err != nil {
+		w.index.Packages[len(w.index.Packages)-1].Outline = new(outlineOf(pkg).stored())
+		if err := encoder.Encode(pkg.stored()); err != nil {
 			return err
 		}
 	}
