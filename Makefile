@@ -20,7 +20,7 @@ STAND_IN_REMOTE := GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=remote.origin.url GIT_CON
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help build docs unit e2e faults test bench lint vet tidy-check demo demo-shell demo-runner
+.PHONY: help build docs unit e2e faults fuzz test bench lint vet tidy-check demo demo-shell demo-runner
 .PHONY: install release-snapshot
 
 help: ## List the targets
@@ -55,6 +55,9 @@ e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS
 
 faults: ## Disturb each change in every way, where make e2e takes a sample
 	E2E_ALL_FAULTS=1 $(MAKE) e2e LABELS=faults
+
+fuzz: ## Search beyond the fuzz targets' seeds (FOCUS=regexp, FUZZTIME=1m for each)
+	hack/fuzz "$${FOCUS:-.}" "$${FUZZTIME:-1m}"
 
 test: unit e2e ## Run all specs
 
