@@ -2,6 +2,7 @@
 package bundle
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
+
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 // Bundle holds those manifests of a release that the checks look into.
@@ -54,7 +57,9 @@ func Parse(manifests [][]byte) (*Bundle, error) {
 		var err error
 		switch header.Kind {
 		case v1alpha1.ClusterServiceVersionKind:
-			err = yaml.Unmarshal(manifest, &bundle.CSV)
+			if err = checkQuantities(manifest); err == nil {
+				err = yaml.Unmarshal(manifest, &bundle.CSV)
+			}
 		case "CustomResourceDefinition":
 			// The served-api check reports older CRD formats.
 			if header.APIVersion == apiextensionsv1.SchemeGroupVersion.String() {
@@ -73,6 +78,11 @@ func Parse(manifests [][]byte) (*Bundle, error) {
 		return nil, errors.New("the bundle has no ClusterServiceVersion")
 	}
 	return bundle, nil
+}
+
+func checkQuantities(manifest []byte) error {
+	converted, err := yaml.YAMLToJSON(manifest)
+	return cmp.Or(err, kube.CheckQuantities(converted))
 }
 
 func appendDecoded[T any](objects *[]*T, manifest []byte) error {

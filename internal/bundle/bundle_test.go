@@ -6,6 +6,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/bundle"
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 )
 
 func parse(manifests ...string) (*bundle.Bundle, error) {
@@ -40,4 +41,9 @@ var _ = Describe("A bundle", func() {
 		Entry("without a CSV", `{kind: Service}`, "no ClusterServiceVersion"),
 		Entry("with a malformed manifest", `{kind: ClusterRole, rules: 3}`, "malformed ClusterRole"),
 	)
+})
+
+var _ = It("A bundle with a quantity that takes minutes to round is refused", func() {
+	Expect(parse(`{kind: ClusterServiceVersion, spec: {install: {spec: {deployments: [{spec: {template: {spec: {overhead: {cpu: "1e-300000000"}}}}}]}}}}`)).
+		Error().To(MatchError(kube.ErrOutOfBounds))
 })

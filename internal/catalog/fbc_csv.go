@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
 
@@ -79,6 +80,13 @@ func csvFromObject(value json.RawMessage) (*v1alpha1.ClusterServiceVersion, erro
 	}
 	var header metav1.TypeMeta
 	if err := json.Unmarshal(text, &header); err != nil || header.Kind != v1alpha1.ClusterServiceVersionKind {
+		return nil, err
+	}
+	return decodeCSV(text)
+}
+
+func decodeCSV(text []byte) (*v1alpha1.ClusterServiceVersion, error) {
+	if err := kube.CheckQuantities(text); err != nil {
 		return nil, err
 	}
 	csv := &v1alpha1.ClusterServiceVersion{}

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -75,8 +74,8 @@ func (s *server) csv(ctx context.Context, pkg *Package, name string) (*v1alpha1.
 	if served.CSV == "" {
 		return nil, ErrNoCSV
 	}
-	csv := &v1alpha1.ClusterServiceVersion{}
-	if err := json.Unmarshal([]byte(served.CSV), csv); err != nil {
+	csv, err := decodeCSV([]byte(served.CSV))
+	if err != nil {
 		return nil, fmt.Errorf("the catalog holds a malformed CSV for %s: %w", name, err)
 	}
 	return csv, nil

@@ -49,7 +49,7 @@ func Decode(text []byte) (*Snapshot, error) {
 	case header.Version < 1:
 		return nil, damaged(errors.New("it has no format version"))
 	}
-	if err := checkBounds(text); err != nil {
+	if err := cmp.Or(checkDepth(text), kube.CheckQuantities(text)); err != nil {
 		return nil, damaged(err)
 	}
 	snapshot := &Snapshot{}
@@ -59,11 +59,11 @@ func Decode(text []byte) (*Snapshot, error) {
 	return snapshot, nil
 }
 
-// checkBounds takes valid JSON.
-func checkBounds(text []byte) error {
+// checkDepth takes valid JSON.
+func checkDepth(text []byte) error {
 	tokens := jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
-		token, err := tokens.ReadToken()
+		_, err := tokens.ReadToken()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
@@ -72,9 +72,6 @@ func checkBounds(text []byte) error {
 		}
 		if tokens.StackDepth() > kube.DeepestNesting {
 			return fmt.Errorf("it is nested more than %d levels deep", kube.DeepestNesting)
-		}
-		if excess := kube.NumberExcess(token.String()); excess != "" {
-			return errors.New("it holds a number that is " + excess)
 		}
 	}
 }
@@ -95,9 +92,18 @@ func (s *Snapshot) validate() error {
 		return errors.New("a list of objects holds null")
 	case slices.ContainsFunc(s.Subscriptions, func(sub *v1alpha1.Subscription) bool { return sub.Spec == nil }):
 		return errors.New("a Subscription has no spec")
-	default:
-		return nil
 	}
+	for _, plan := range s.InstallPlans {
+		for _, step := range plan.Status.Plan {
+			// A step may hold a whole CSV, as text.
+			if step != nil {
+				if err := kube.CheckQuantities([]byte(step.Resource.Manifest)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func hasNull[T any](objects []*T) bool { return slices.Contains(objects, nil) }

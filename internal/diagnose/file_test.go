@@ -40,9 +40,8 @@ var _ = Describe("A snapshot file", func() {
 		Entry("with a null object", header+`, "csvs": [null]}`, "holds null"),
 		Entry("with a null extension", header+`, "olmv1": {"extensions": [null]}}`, "holds null"),
 		Entry("too deep", header+`, "new": `+strings.Repeat("[", 100)+strings.Repeat("]", 100)+"}", "more than 100 levels"),
-		Entry("with a quantity that takes minutes to round", header+`, "pods": [{"spec": {"overhead": {"cpu": "1e-300000000"}}}]}`, "too close to zero"),
-		Entry("with a vast quantity", header+`, "pods": [{"spec": {"overhead": {"cpu": "1234567890123456789e300000000"}}}]}`, "too large"),
-		Entry("with an exponent that overflows", header+`, "pods": [{"spec": {"overhead": {"cpu": 1e3994967296}}}]}`, "too large"),
+		Entry("with a quantity that takes minutes to round", header+`, "pods": [{"spec": {"overhead": {"cpu": "1e-300000000"}}}]}`, "the quantity at /pods/0/spec/overhead/cpu"),
+		Entry("with one in a plan's manifest", header+`, "installPlans": [{"status": {"plan": [{"resource": {"manifest": "{\"sizeLimit\": 1e-300000000}"}}]}}]}`, "the quantity at /sizeLimit"),
 		Entry("with half a Subscription", header+`, "subscriptions": [{}]}`, "has no spec"),
 	)
 
@@ -51,7 +50,7 @@ var _ = Describe("A snapshot file", func() {
 	})
 
 	It("takes no commit's hash for a number", func() {
-		Expect(Decode([]byte(header + `, "olmv1": {"catalogs": [{"metadata": {"labels": {"commit": "1e23456"}}}]}}`))).NotTo(BeNil())
+		Expect(Decode([]byte(header + `, "olmv1": {"catalogs": [{"metadata": {"labels": {"commit": "1e3994967296"}}}]}}`))).NotTo(BeNil())
 	})
 
 	It("holds no environment values, wherever they hide", func() {

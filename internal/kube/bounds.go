@@ -35,9 +35,6 @@ func CheckBounds(document []byte) error {
 		case depth > DeepestNesting:
 			return fmt.Errorf("%w: nested more than %d levels deep", ErrOutOfBounds, DeepestNesting)
 		}
-		if excess := NumberExcess(node.Value); excess != "" {
-			return fmt.Errorf("%w: the number on line %d is %s", ErrOutOfBounds, node.Line, excess)
-		}
 		for _, child := range node.Content {
 			if err := measure(child, depth+1); err != nil {
 				return err

@@ -27,6 +27,9 @@ func DecodeOne[T any](text []byte, target *T) error {
 		if err == nil {
 			document, err = yaml.YAMLToJSONStrict(document)
 		}
+		if err == nil {
+			err = CheckQuantities(document)
+		}
 		switch {
 		case err != nil:
 			return err

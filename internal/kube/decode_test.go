@@ -23,7 +23,7 @@ var _ = Describe("DecodeOne", func() {
 		Entry("JSON with tabs and CRLF", "{\r\n\t\"name\": \"a\"\r\n}\r\n", "a"),
 		Entry("with separators and comments", "# about\n---\nname: a\n---\n# end\n", "a"),
 		Entry("with an anchor", "name: &n a", "a"),
-		Entry("with a commit's hash that looks like a number", "name: '1e23456'", "1e23456"),
+		Entry("with a commit's hash that looks like a number", "name: '1e3994967296'", "1e3994967296"),
 		Entry("empty", "\n", ""),
 	)
 
@@ -38,10 +38,7 @@ var _ = Describe("DecodeOne", func() {
 		Entry("a wrong type", "name: [a]", "name of type string"),
 		Entry("deep nesting", "name: "+strings.Repeat("[", 100)+strings.Repeat("]", 100), "nested more than 100 levels"),
 		Entry("deep nesting through an alias", "a: &a "+strings.Repeat("[", 60)+strings.Repeat("]", 60)+"\nb: "+strings.Repeat("[", 60)+"*a"+strings.Repeat("]", 60), "nested more than 100 levels"),
-		Entry("a vanishing number", "name: '1e-30000000'", "line 1 is too close to zero"),
-		Entry("a vast number", "name: '1234567890123456789e300000000'", "line 1 is too large"),
-		Entry("an exponent that overflows", "name: '1e3994967296'", "line 1 is too large"),
-		Entry("an endless number", "name: "+strings.Repeat("7", 20_000)+"Ki", "line 1 is too long"),
+		Entry("a vanishing quantity", "limits: {cpu: '1e-30000000'}", "the quantity at /limits/cpu has"),
 		Entry("an alias of itself", "a: &a [*a]", "nested more than 100 levels"),
 		Entry("a long text repeated by aliases", "a: &a "+strings.Repeat("x", 1<<16)+"\nb: ["+strings.Repeat("*a,", 200)+"]", "larger than 8 MiB"),
 	)

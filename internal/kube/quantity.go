@@ -1,38 +1,45 @@
 package kube
 
 import (
+	"bytes"
+	"fmt"
 	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-const (
-	// mostDigits is far beyond any quantity, and still parses at once.
-	mostDigits = 10_000
-	// int64Digits is where a quantity turns to arbitrary precision.
-	int64Digits = 19
-	// An exponent is long from five digits, and can overflow from ten.
-	longExponent, overflowingExponent = 5, 10
+const longestQuantity = 100
+
+var (
+	longExponent = regexp.MustCompile(`[eE][-+]?0*[1-9]\d{3}`)
+	// The fields that are a quantity, and those that map names to quantities. Decoders ignore their case.
+	quantityFields = []string{"sizeLimit", "divisor", "quantity", "perPod", "perContainer"}
+	quantityMaps   = []string{"limits", "requests", "overhead", "allocatedResources"}
 )
 
-var number = regexp.MustCompile(`^\s*[-+]?([\d.]+)(?:[eE]([-+]?)0*(\d+)|[a-zA-Z]{0,2})\s*$`)
+// CheckQuantities refuses JSON with a quantity such as 1e-30000000, which takes
+// minutes to decode or to compare, and heeds no deadline meanwhile. Elsewhere such a
+// text may be a commit's hash. Malformed JSON is left to its decoder.
+func CheckQuantities(document []byte) error {
+	tokens := jsontext.NewDecoder(bytes.NewReader(document), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for token, err := tokens.ReadToken(); err == nil; token, err = tokens.ReadToken() {
+		if kind := token.Kind(); (kind == '"' || kind == '0') && isExcessive(token.String()) && holdsQuantity(tokens.StackPointer()) {
+			return fmt.Errorf("%w: the quantity at %s has more than %d characters, or an exponent of more than 3 digits", ErrOutOfBounds, tokens.StackPointer(), longestQuantity)
+		}
+	}
+	return nil
+}
 
-// NumberExcess says what is wrong with a text that would take minutes to parse
-// as a quantity, such as 1e-30000000, or returns "". It lets 1e23456 pass, which
-// is quick, and may be a commit's hash.
-func NumberExcess(text string) string {
-	parts := number.FindStringSubmatch(text)
-	if parts == nil {
-		return ""
+func isExcessive(text string) bool {
+	text = strings.TrimSpace(text)
+	return text != "" && strings.ContainsAny(text[:1], "+-.0123456789eE") && (len(text) > longestQuantity || longExponent.MatchString(text))
+}
+
+func holdsQuantity(at jsontext.Pointer) bool {
+	among := func(fields []string, name string) bool {
+		return slices.ContainsFunc(fields, func(field string) bool { return strings.EqualFold(field, name) })
 	}
-	switch digits, exponent := len(parts[1]), len(parts[3]); {
-	case digits > mostDigits:
-		return "too long"
-	case exponent < longExponent:
-		return ""
-	case parts[2] == "-":
-		return "too close to zero"
-	case digits >= int64Digits || exponent >= overflowingExponent:
-		return "too large"
-	default:
-		return ""
-	}
+	return among(quantityFields, at.LastToken()) || among(quantityMaps, at.Parent().LastToken())
 }
