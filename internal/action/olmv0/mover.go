@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -64,7 +65,7 @@ func (m *mover) Start(ctx context.Context, run *plan.Run, hop plan.Hop) error {
 func (m *mover) approve(ctx context.Context, run *plan.Run, wanted wish) error {
 	m.settled = false
 	search := &planSearch{mover: m, wanted: wanted}
-	var vetted *v1alpha1.InstallPlan
+	var last vetting
 	for {
 		found, err := search.next(ctx, run)
 		if err != nil {
@@ -75,17 +76,30 @@ func (m *mover) approve(ctx context.Context, run *plan.Run, wanted wish) error {
 			run.Commit()
 			return nil
 		}
-		// OLM often touches a new plan once more, which fails the approval but changes no step.
-		if vetted == nil || vetted.UID != found.UID || !equality.Semantic.DeepEqual(vetted.Status.Plan, found.Status.Plan) {
+		if !last.covers(found) {
 			if err := m.vet(ctx, run, found); err != nil {
 				return err
 			}
-			vetted = found
+			last = vetting{plan: found, ended: time.Now()}
 		}
 		if m.approved, err = m.sign(ctx, run, found); m.approved != nil || err != nil {
 			return err
 		}
 	}
+}
+
+// A vetting is a plan that has passed. OLM often touches a new plan once more,
+// which fails the approval but changes no step.
+type vetting struct {
+	plan  *v1alpha1.InstallPlan
+	ended time.Time
+}
+
+// vettingLasts is short, since the checks also depend on the cluster.
+const vettingLasts = 2 * time.Second
+
+func (v vetting) covers(waiting *v1alpha1.InstallPlan) bool {
+	return time.Since(v.ended) < vettingLasts && v.plan.UID == waiting.UID && equality.Semantic.DeepEqual(v.plan.Status.Plan, waiting.Status.Plan)
 }
 
 // sign approves a plan as it was vetted, and returns it. It returns nil if anything has changed since.
