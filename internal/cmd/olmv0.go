@@ -1,6 +1,9 @@
 package cmd
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -20,15 +23,21 @@ func addV0Commands(parent *cobra.Command, env *env) {
 	addHeading(parent, "In kubectl's words", newGet(env), newDelete(env))
 }
 
-// addV0Signposts makes the verbs that only OLM v0 has say where they have gone.
+// addV0Signposts makes the commands that only OLM v0 has say where they have gone.
 func addV0Signposts(root *cobra.Command) {
-	for _, verb := range []string{"approve", "catalog"} {
-		root.AddCommand(&cobra.Command{
-			Use: verb, Hidden: true, DisableFlagParsing: true,
-			RunE: func(_ *cobra.Command, args []string) error {
-				return &UsageError{advice.Errorf("%q has no meaning in OLM v1, which %s=on selects", verb, v1Switch).
-					Try("Run it for OLM v0.", advice.Plugin(append([]string{"olmv0", verb}, args...)...))}
-			},
-		})
+	root.AddCommand(signpost("approve"), signpost("catalog"))
+	get, _, _ := root.Find([]string{"get"})
+	for _, noun := range []string{"operator", "package", "operand"} {
+		get.AddCommand(signpost("get", noun), signpost("get", noun+"s"))
+	}
+}
+
+func signpost(words ...string) *cobra.Command {
+	return &cobra.Command{
+		Use: words[len(words)-1], Hidden: true, DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			return &UsageError{advice.Errorf("%q has no meaning in OLM v1, which %s=on selects", strings.Join(words, " "), v1Switch).
+				Try("Run it for OLM v0.", advice.Plugin(slices.Concat([]string{"olmv0"}, words, args)...))}
+		},
 	}
 }

@@ -184,11 +184,11 @@ func (s shelf) outlook(extension *ocv1.ClusterExtension) (hops []release, newest
 	asked, _ := olm.FilterOf(intended)
 	filter, installed := graph.Filter{Channels: asked.Channels}, olm.InstalledBundle(extension)
 	if asked.Range.IsPin() {
-		move, err := s.movePin(graph.Filter{Channels: asked.Channels, Range: asked.Range}, installed)
+		move, err := s.movePin(asked, installed)
 		if err != nil {
 			return nil, newest, err
 		}
-		filter.Range = graph.Exactly(move.to)
+		filter.Range, filter.SelfCertified = graph.Exactly(move.to), asked.SelfCertified
 	}
 	return s.route(filter, installed)
 }

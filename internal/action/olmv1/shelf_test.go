@@ -43,6 +43,15 @@ func without(offered offer, entry int) offer {
 	return offered
 }
 
+// forked makes every later version replace the first.
+func forked(offered offer) offer {
+	entries := offered.Channels[0].Entries
+	for i := 1; i < len(entries); i++ {
+		entries[i].Replaces = entries[0].Name
+	}
+	return offered
+}
+
 var _ = DescribeTable("The way to a version", func(installed, within, want string, offers ...offer) {
 	parsed, err := graph.ParseRange(within)
 	Expect(err).NotTo(HaveOccurred())

@@ -18,7 +18,7 @@ var finalVersions, _ = graph.ParseRange(">=0.0.0")
 // A pinMove is where an upgrade takes a pin.
 type pinMove struct {
 	to semver.Version
-	// passedOver is a newer pre-release within reach, or nil.
+	// passedOver is a newer pre-release that can be reached from there, or nil.
 	passedOver *semver.Version
 }
 
@@ -26,30 +26,33 @@ type pinMove struct {
 // the pin is one. The installed version is no guide: it may be a hop of an interrupted walk.
 func (s shelf) movePin(filter graph.Filter, installed graph.Entry) (pinMove, error) {
 	pinned, _ := semver.ParseTolerant(strings.TrimLeft(filter.Range.String(), "= "))
-	filter.Range = graph.Range{}
-	newest, err := s.newestFrom(filter, installed)
+	open, final := filter, filter
+	open.Range, final.Range = graph.Range{}, finalVersions
+	newest, err := s.newestFrom(open, installed)
 	if len(pinned.Pre) > 0 {
-		return pinMove{to: newest}, err
+		return pinMove{to: newest.Version}, err
 	}
 
-	move := pinMove{to: installed.Version}
-	filter.Range = finalVersions
-	if finals, _ := s.reachable(filter, installed); len(finals) > 0 {
-		move.to, err = s.newestFrom(filter, installed)
+	to := installed
+	if finals, _ := s.reachable(final, installed); len(finals) > 0 {
+		to, err = s.newestFrom(final, installed)
+		// The user will start from there, where other edges apply.
+		newest, _ = s.newestFrom(open, to)
 	}
-	if len(newest.Pre) > 0 && newest.GT(move.to) {
-		move.passedOver = &newest
+	move := pinMove{to: to.Version}
+	if len(newest.Version.Pre) > 0 && newest.Version.GT(move.to) {
+		move.passedOver = &newest.Version
 	}
 	return move, err
 }
 
 // newestFrom never goes down: without edges to hold it, a deprecated or withdrawn version would give way to an older one.
-func (s shelf) newestFrom(filter graph.Filter, installed graph.Entry) (semver.Version, error) {
+func (s shelf) newestFrom(filter graph.Filter, installed graph.Entry) (graph.Entry, error) {
 	_, target, err := s.route(filter, installed)
 	if err != nil || target.Version.LT(installed.Version) {
-		return installed.Version, err
+		return installed, err
 	}
-	return target.Version, nil
+	return target.Entry, nil
 }
 
 // movesPin reports whether the version is to be the newest that can be reached.

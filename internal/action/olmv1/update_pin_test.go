@@ -3,6 +3,7 @@ package olmv1
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -33,6 +34,15 @@ var _ = DescribeTable("A pin moves", func(pinned, installed, want, passedOver st
 	Entry("however that is spelled", "= v2.0.0-rc.1", "2.0.0-rc.1", "2.0.0-rc.2", "", chain("a", 0, "2.0.0-rc.1", "2.0.0-rc.2")),
 	Entry("from a pre-release to its release", "2.0.0-rc.1", "2.0.0-rc.1", "2.0.0", "", chain("a", 0, "2.0.0-rc.1", "2.0.0")),
 	Entry("as before, when a walk was interrupted at a pre-release", "2.0.0", "2.0.0-rc.1", "2.0.0", "3.0.0-rc.1", chain("a", 0, "2.0.0-rc.1", "2.0.0", "3.0.0-rc.1")),
-	Entry("although another catalog leads on to a pre-release", "1.0.0", "1.0.0", "1.1.0", "", chain("low", 0, "1.0.0", "1.1.0"), without(chain("high", 1, "1.1.0", "2.0.0-rc.1"), 0)),
+	Entry("although another catalog leads on to a pre-release", "1.0.0", "1.0.0", "1.1.0", "2.0.0-rc.1", chain("low", 0, "1.0.0", "1.1.0"), without(chain("high", 1, "1.1.0", "2.0.0-rc.1"), 0)),
+	Entry("with no word of a pre-release that it leaves behind", "1.0.0", "1.0.0", "1.1.0", "", forked(chain("a", 0, "1.0.0", "1.1.0", "2.0.0-rc.1"))),
 	Entry("only along edges", "0.9.0", "0.9.0", "no upgrade path leads from 0.9.0 to 2.0.0-rc.1", "", chain("a", 0, "1.0.0", "2.0.0-rc.1")),
 )
+
+var _ = It("The outlook of a SelfCertified pin is one jump, as its upgrade is", func() {
+	extension := &ocv1.ClusterExtension{}
+	extension.Spec.Source.Catalog = &ocv1.CatalogFilter{Version: "1.0.0", UpgradeConstraintPolicy: ocv1.UpgradeConstraintPolicySelfCertified}
+	extension.Status.Install = &ocv1.ClusterExtensionInstallStatus{Bundle: ocv1.BundleMetadata{Name: at("1.0.0").Name, Version: "1.0.0"}}
+	hops, _, err := shelf{pkg: "app", offers: []offer{chain("a", 0, "1.0.0", "1.1.0", "2.0.0")}}.outlook(extension)
+	Expect(hops, err).To(HaveExactElements(HaveField("Name", at("2.0.0").Name)))
+})
