@@ -53,8 +53,8 @@ e2e: ## Run the end-to-end specs on real OLM (FOCUS=regexp, LABELS=filter, PROCS
 	cd test && go tool ginkgo --procs=$(PROCS) --flake-attempts=$(ATTEMPTS) --timeout=2h $(if $(FOCUS),--focus="$$FOCUS" --fail-on-empty --silence-skips) \
 		$(if $(LABELS),--label-filter="$$LABELS") $(GINKGO_FLAGS) ./e2e
 
-faults: ## Disturb each change in every way, where make e2e takes a sample
-	E2E_ALL_FAULTS=1 $(MAKE) e2e LABELS=faults
+faults: ## Kill each change after every write and disturb it in each other way, where make e2e takes a sample
+	E2E_ALL_FAULTS=1 $(MAKE) e2e LABELS=faults ATTEMPTS=1
 
 fuzz: ## Search beyond the fuzz targets' seeds (FOCUS=regexp, FUZZTIME=1m for each)
 	hack/fuzz "$${FOCUS:-.}" "$${FUZZTIME:-1m}"

@@ -108,6 +108,18 @@ var _ = Describe("Completion", Label("completion"), func() {
 		Expect(shell.StartProgramOnTerminal("sh", "-c", `kubectl __completeNoDesc operator install --context prompting ''; echo finished`).Wait()).
 			To(Pass(Stdout("finished"), StdoutShould(Not(ContainSubstring("Password")))))
 
+		By("pressing Tab in bash")
+		// The first line stands in for the bash-completion package, which few test machines have.
+		profile := s.WriteFile("bashrc", `_init_completion() { words=("${COMP_WORDS[@]}") cword=$COMP_CWORD cur=${COMP_WORDS[COMP_CWORD]}; }
+source <(kubectl completion bash)
+PS1='ready> '`)
+		bash := shell.StartProgramOnTerminal("bash", "--rcfile", profile, "-i")
+		bash.AwaitOutput("ready> ")
+		Eventually(func() string {
+			// Ctrl-U clears the line of an earlier try, which may have missed the deadline.
+			return bash.Type("\x15kubectl operator upgra\ta\t--chan\tf\t").Result().Plain().Stdout
+		}).WithPolling(3 * time.Second).Should(ContainSubstring("kubectl operator upgrade " + app.Name + " --channel fast"))
+
 		By("asking once for the packages, and again only for a word that none continues")
 		user := s.NewAdmin()
 		counted := linked.As(user)

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,6 +11,7 @@ import (
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-operator/kubectl-operator/test/bridge"
 	. "github.com/kubectl-operator/kubectl-operator/test/e2e/harness"
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
 )
@@ -36,6 +38,19 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		Expect(runV1(s.As(admin), "install", app.Name, "--dry-run", "All")).To(Pass(Stdout(fmt.Sprintf("extension %q created (dry run)", app.Name)), Stderr(app.CSV("2.0.0"))))
 		Expect(runV1(s.As(admin), "install", app.Name, "--dry-run", "-o", "yaml")).To(Pass(Stdout("kind: Namespace", "kind: ClusterRoleBinding", "kind: ClusterExtension")))
 		Expect(writesOf(admin)).To(BeEmpty())
+		rehearsals := func() (count int) {
+			for _, request := range admin.Requests() {
+				if strings.Contains(request.URI, "clusterextensions?dryRun=All") {
+					count++
+				}
+			}
+			return count
+		}
+		for flag, submitted := range map[string]int{"--dry-run": 0, "--dry-run All": 1, "--dry-run=All": 1} {
+			before := rehearsals()
+			Expect(runV1(s.As(admin), append([]string{"install", app.Name, "-n", s.Namespace}, strings.Fields(flag)...)...)).To(Pass())
+			Eventually(rehearsals).Should(Equal(before+submitted), flag)
+		}
 
 		Expect(s.StartOnTerminal("olmv1", "install", app.Name, "-v", "1.*").Answer("Grant these permissions?", "y").Wait().Plain()).
 			To(Pass(Stdout(extensionLine(app.Name, "created"), fmt.Sprintf("operator %q created", app.Name))))
@@ -85,6 +100,7 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		Expect(s.Extension(tenant.Name).Spec.Namespace).To(Equal(s.Name("asked")))
 		Expect(runV1(s, "get", "extensions", "-o", "jsonpath={.kind}")).To(Pass(StdoutShould(Equal("ClusterExtensionList"))))
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("approve", "x")).To(ExitWith(2, Stderr("kubectl operator olmv0 approve x")))
+		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("get", "operators", "-A")).To(ExitWith(2, Stderr("kubectl operator olmv0 get operators -A")))
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("olmv0", "list")).To(Pass(Stderr("No resources found in")))
 
 		Expect(runV1(s, "delete", "extensions", "--all")).To(Pass(Stdout(extensionLine(name, "deleted"), extensionLine(tenant.Name, "deleted"))))
@@ -144,5 +160,25 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 
 		Expect(crash.Wait()).To(FailWith("CrashLoopBackOff", "olmv1 debug "+crashing.Name))
 		Expect(runV1(s, "get", "extension", crashing.Name)).To(Pass(Stdout("Deployment " + crashing.Deployment())))
+	})
+
+	It("keeps a new CRD that has gained an object when it takes an install back", Label(StagesFaults), func() {
+		gadget := s.CRD("Gadget")
+		app := s.Package("app", fixture.Owns(widget, gadget), fixture.Manifest(`{apiVersion: v1, kind: Service, metadata: {name: portless}}`)).Channel("stable", "1.0.0")
+		s.Serve(app)
+		deletion := bridge.HoldFirst(func(r *http.Request) bool {
+			return r.Method == http.MethodDelete && strings.Contains(r.URL.Path, "/clusterextensions/")
+		})
+		behind, _ := s.Faulty(deletion.Fault)
+		install := behind.Start("olmv1", "install", app.Name, "--yes")
+		Eventually(deletion.Reached()).Should(BeClosed())
+		data := s.CreateOperand(widget, "data", `{size: 3}`)
+		deletion.Release()
+
+		Expect(install.Wait()).To(FailWith("portless", "Clean up"))
+		Expect(s.Extension(app.Name)).To(BeNil())
+		Eventually(remainsOf).WithArguments(s, app.Name).Should(ConsistOf(HaveSuffix("/" + widget.Name())))
+		Expect(s.Exists(data)).To(BeTrue())
+		Expect(data.GetDeletionTimestamp()).To(BeNil())
 	})
 })

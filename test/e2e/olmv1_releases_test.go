@@ -21,6 +21,7 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 		Expect(runV1(s, "install", app.Name, "--wait=false")).To(Pass(StderrShould(Not(ContainSubstring("deprecated")))))
 		Expect(s.Kubectl("get", "clusterextension", app.Name, "-o", "jsonpath={.spec}")).To(Pass(Stdout(app.Name), StdoutShould(Not(ContainSubstring("serviceAccount")))))
 		Expect(remainsOf(s, app.Name)).To(BeEmpty())
+		Expect(runV1(s, "get", "extension", app.Name)).To(Pass(StdoutShould(MatchRegexp(`Unknown +Unknown`))))
 
 		Expect(s.Kubectl("patch", "crd", "clusterextensions.olm.operatorframework.io", "--type=json",
 			"-p", `[{"op":"add","path":"/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/future","value":{"type":"string"}}]`)).To(Pass())
@@ -71,6 +72,10 @@ var _ = Describe("other releases of OLM v1", Label("olmv1"), func() {
 		s.Create(preview)
 		DeferCleanup(s.Delete, preview)
 		Eventually(func() Result { return runV1(s, "list") }).Should(FailWith("retired Operator API", "kubectl get operators.operators.operatorframework.io"))
+		alpha := fixture.CRD("olm.operatorframework.io", "ClusterExtension").Versions("v1alpha1").ClusterScoped().Definition()
+		s.Create(alpha)
+		DeferCleanup(s.Delete, alpha)
+		Eventually(func() Result { return runV1(s, "list") }).Should(FailWith("retired ClusterExtension API of olm.operatorframework.io/v1alpha1"))
 	})
 
 	It("is pointed to by v0's commands where it is the only OLM", func() {

@@ -32,8 +32,13 @@ var _ = Describe("olmv1 uninstall", Label("olmv1"), func() {
 
 		uninstall := s.Start("olmv1", "uninstall", app.Name, "--yes").AwaitOutput("\nWait until the operands")
 		expectExtension(s, app.Name, "1.1.0")
+		newcomer := s.CreateOperand(widget, "newcomer", `{}`)
 		s.Update(data, func() { data.SetFinalizers(nil) })
-		Expect(uninstall.Wait()).To(Pass(Stdout(`widget "data" deleted`, extensionLine(app.Name, "deleted"), fmt.Sprintf("deleted operator %q", app.Name))))
+		Expect(uninstall.Wait()).To(FailWith("have appeared since", "newcomer"))
+		Expect(s.Exists(newcomer)).To(BeTrue())
+		expectExtension(s, app.Name, "1.1.0")
+
+		Expect(runV1(s, "uninstall", app.Name, "--yes")).To(Pass(Stdout(`widget "newcomer" deleted`, extensionLine(app.Name, "deleted"), fmt.Sprintf("deleted operator %q", app.Name))))
 		Expect(s.Extension(app.Name)).To(BeNil())
 		Expect(remainsOf(s, app.Name)).To(BeEmpty())
 		Expect(runV1(s, "uninstall", app.Name)).To(FailWith("is not installed"))

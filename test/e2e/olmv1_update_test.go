@@ -130,6 +130,15 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(Equal("^1.2"))
 	})
 
+	It("stops at a hop whose new pod fails, although the old one still serves", Label(StagesFaults), func() {
+		app := s.Package("app").Channel("stable", "1.0.0", "1.1.0", "1.2.0").Version("1.1.0", fixture.CrashingOperator("out of luck"))
+		s.Serve(app)
+		Expect(runV1(s, "install", app.Name, "-v", "1.0.0", "-y")).To(Pass())
+		Expect(runV1(s, "upgrade", app.Name, "-y")).To(FailWith("CrashLoopBackOff"))
+		expectExtension(s, app.Name, "1.1.0")
+		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(Equal("1.1.0"))
+	})
+
 	It("needs consent for a hop that drops a CRD with objects, and removes them while the operator runs", func() {
 		gadget := s.CRD("Gadget")
 		app := s.Package("app", fixture.Owns(widget, gadget)).Channel("stable", "1.0.0", "1.1.0", "2.0.0").Version("2.0.0", fixture.Disowns(gadget))
