@@ -99,11 +99,15 @@ func (s *stage) clusterCatalog(ctx context.Context) error { return s.serve(ctx, 
 
 // serve serves copies of the real catalog to OLM v1, as one.
 func (s *stage) serve(ctx context.Context, name string, copies int) error {
-	if err := s.once("OLM v1", func() error { _, err := olmv1.Install(ctx, s.cluster); return err }); err != nil {
-		return err
-	}
 	pushed, err := s.pushOperatorHub(ctx, name, copies)
 	if err != nil {
+		return err
+	}
+	return s.serveImage(ctx, name, pushed)
+}
+
+func (s *stage) serveImage(ctx context.Context, name string, pushed image) error {
+	if err := s.once("OLM v1", func() error { _, err := olmv1.Install(ctx, s.cluster); return err }); err != nil {
 		return err
 	}
 	return s.once("ClusterCatalog "+name, func() error {

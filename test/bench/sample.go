@@ -10,14 +10,20 @@ import (
 
 const samplePackage = "sample"
 
-// sampleCatalog gives every namespace one installable package, whose CSV has the size of a real one.
-func (s *stage) sampleCatalog(ctx context.Context) error {
+// pushSample pushes a catalog of one installable package, whose CSV has the size of a real one.
+func (s *stage) pushSample(ctx context.Context) (image, error) {
 	sample := fixture.Package(samplePackage, fixture.Described("Sample", strings.Repeat("Twenty bytes of it. ", 1000))).Channel("stable", "1.0.0")
 	pushed, err := fixture.Catalog(sample).Push(ctx, s.cluster.Registry(), samplePackage+":latest")
+	return image{ref: pushed.Digest, packages: 1}, err
+}
+
+// sampleCatalog offers the sample to every namespace.
+func (s *stage) sampleCatalog(ctx context.Context) error {
+	pushed, err := s.pushSample(ctx)
 	if err != nil {
 		return err
 	}
-	return s.publish(ctx, controlplane.OLMNamespace, samplePackage, image{ref: pushed.Digest, packages: 1})
+	return s.publish(ctx, controlplane.OLMNamespace, samplePackage, pushed)
 }
 
 func (s *stage) installSample(namespace string) command {
