@@ -13,10 +13,8 @@ import (
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kubectl-operator/kubectl-operator/internal/kube"
-	"github.com/kubectl-operator/kubectl-operator/internal/packagesv1"
+	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/test/cluster/olmv1"
 	"github.com/kubectl-operator/kubectl-operator/test/fixture"
 )
@@ -56,7 +54,7 @@ func (s *stage) pushOperatorHub(ctx context.Context, name string, copies int) (i
 			}
 			pkg := filepath.Base(filepath.Dir(path))
 			for i := range copies {
-				renamed := strings.TrimSuffix(fmt.Sprintf("%s-%d", pkg, i), "-0")
+				renamed := copyName(pkg, i)
 				files = append(files, fixture.File(renamed+"/catalog.json", strings.ReplaceAll(string(content), `"`+pkg+`"`, `"`+renamed+`"`)))
 			}
 		}
@@ -65,6 +63,14 @@ func (s *stage) pushOperatorHub(ctx context.Context, name string, copies int) (i
 		return err
 	})
 	return s.images[name], err
+}
+
+// copyName avoids a bare number, since apicurio-registry-3 is a real package too.
+func copyName(pkg string, number int) string {
+	if number == 0 {
+		return pkg
+	}
+	return fmt.Sprintf("%s-copy%d", pkg, number)
 }
 
 func (s *stage) catalogSource(ctx context.Context) error {
@@ -89,8 +95,8 @@ func (s *stage) publish(ctx context.Context, namespace, name string, pushed imag
 			return err
 		}
 		return wait.PollUntilContextTimeout(ctx, time.Second, servingLimit, false, func(ctx context.Context) (bool, error) {
-			listed, err := kube.List[packagesv1.PackageManifest](ctx, s.client, client.InNamespace(namespace), client.MatchingLabels{"catalog": name})
-			return len(listed) >= pushed.packages, err
+			listed, err := catalog.CountListed(ctx, s.client, catalog.Ref{Namespace: namespace, Name: name})
+			return listed >= pushed.packages, err
 		})
 	})
 }

@@ -40,7 +40,7 @@ func measureTenfoldCatalogSource(ctx context.Context, s *stage, results *report)
 }
 
 func (s *stage) compareTenfold(ctx context.Context, results *report, work, largeArgs, smallArgs string) error {
-	large, small := s.plugin(largeArgs, realPackage+"-9"), s.plugin(smallArgs, realPackage)
+	large, small := s.plugin(largeArgs, copyName(realPackage, 9)), s.plugin(smallArgs, realPackage)
 	for _, cache := range []struct {
 		name  string
 		empty bool
