@@ -3,6 +3,7 @@ package bundle
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -48,7 +49,7 @@ func Parse(manifests [][]byte) (*Bundle, error) {
 	bundle := &Bundle{}
 	for _, manifest := range manifests {
 		var header header
-		if yaml.Unmarshal(manifest, &header) != nil {
+		if decode(manifest, &header) != nil {
 			continue
 		}
 		if header.Kind != "" && header.Kind != v1alpha1.ClusterServiceVersionKind {
@@ -58,7 +59,7 @@ func Parse(manifests [][]byte) (*Bundle, error) {
 		switch header.Kind {
 		case v1alpha1.ClusterServiceVersionKind:
 			if err = checkQuantities(manifest); err == nil {
-				err = yaml.Unmarshal(manifest, &bundle.CSV)
+				err = decode(manifest, &bundle.CSV)
 			}
 		case "CustomResourceDefinition":
 			// The served-api check reports older CRD formats.
@@ -81,6 +82,9 @@ func Parse(manifests [][]byte) (*Bundle, error) {
 }
 
 func checkQuantities(manifest []byte) error {
+	if json.Valid(manifest) {
+		return kube.CheckQuantities(manifest)
+	}
 	converted, err := yaml.YAMLToJSON(manifest)
 	return cmp.Or(err, kube.CheckQuantities(converted))
 }
@@ -88,5 +92,13 @@ func checkQuantities(manifest []byte) error {
 func appendDecoded[T any](objects *[]*T, manifest []byte) error {
 	object := new(T)
 	*objects = append(*objects, object)
+	return decode(manifest, object)
+}
+
+// decode tries JSON first, since the YAML parser refuses some of it.
+func decode[T any](manifest []byte, object *T) error {
+	if json.Unmarshal(manifest, object) == nil {
+		return nil
+	}
 	return yaml.Unmarshal(manifest, object)
 }

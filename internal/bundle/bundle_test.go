@@ -35,6 +35,10 @@ var _ = Describe("A bundle", func() {
 		}))
 	})
 
+	It("may be JSON that is no YAML", func() {
+		Expect(parse(`{"kind": "ClusterServiceVersion", "spec": {"description": "\ud83d\ude00"}}`)).To(HaveField("CSV.Spec.Description", "😀"))
+	})
+
 	DescribeTable("is refused", func(manifest, want string) {
 		Expect(parse(manifest)).Error().To(MatchError(ContainSubstring(want)))
 	},

@@ -5,11 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -49,7 +46,7 @@ func Decode(text []byte) (*Snapshot, error) {
 	case header.Version < 1:
 		return nil, damaged(errors.New("it has no format version"))
 	}
-	if err := cmp.Or(checkDepth(text), kube.CheckQuantities(text)); err != nil {
+	if err := cmp.Or(kube.CheckNesting(text), kube.CheckQuantities(text)); err != nil {
 		return nil, damaged(err)
 	}
 	snapshot := &Snapshot{}
@@ -57,23 +54,6 @@ func Decode(text []byte) (*Snapshot, error) {
 		return nil, damaged(err)
 	}
 	return snapshot, nil
-}
-
-// checkDepth takes valid JSON.
-func checkDepth(text []byte) error {
-	tokens := jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for {
-		_, err := tokens.ReadToken()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if tokens.StackDepth() > kube.DeepestNesting {
-			return fmt.Errorf("it is nested more than %d levels deep", kube.DeepestNesting)
-		}
-	}
 }
 
 func damaged(cause error) error {

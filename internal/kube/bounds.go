@@ -1,9 +1,12 @@
 package kube
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -16,9 +19,20 @@ const (
 // ErrOutOfBounds says that a document exceeds a limit.
 var ErrOutOfBounds = errors.New("it is beyond the limits")
 
+var (
+	errTooLarge = fmt.Errorf("%w: larger than %d MiB, counting any aliases", ErrOutOfBounds, LargestDocument>>20)
+	errTooDeep  = fmt.Errorf("%w: nested more than %d levels deep", ErrOutOfBounds, DeepestNesting)
+)
+
 // CheckBounds refuses YAML or JSON that is malformed, too deep, or too large
 // once its aliases are expanded. It does not expand them.
 func CheckBounds(document []byte) error {
+	if len(document) > LargestDocument {
+		return errTooLarge
+	}
+	if json.Valid(document) {
+		return CheckNesting(document)
+	}
 	var root yaml.Node
 	if err := yaml.Unmarshal(document, &root); err != nil {
 		return err
@@ -31,9 +45,9 @@ func CheckBounds(document []byte) error {
 		}
 		switch size += len(node.Value) + 1; {
 		case size > LargestDocument:
-			return fmt.Errorf("%w: larger than %d MiB with its aliases expanded", ErrOutOfBounds, LargestDocument>>20)
+			return errTooLarge
 		case depth > DeepestNesting:
-			return fmt.Errorf("%w: nested more than %d levels deep", ErrOutOfBounds, DeepestNesting)
+			return errTooDeep
 		}
 		for _, child := range node.Content {
 			if err := measure(child, depth+1); err != nil {
@@ -43,4 +57,20 @@ func CheckBounds(document []byte) error {
 		return nil
 	}
 	return measure(&root, 0)
+}
+
+// CheckNesting refuses JSON that is too deep. Malformed JSON is left to its decoder.
+func CheckNesting(document []byte) error {
+	tokens := tokensOf(document)
+	for _, err := tokens.ReadToken(); err == nil; _, err = tokens.ReadToken() {
+		if tokens.StackDepth() > DeepestNesting {
+			return errTooDeep
+		}
+	}
+	return nil
+}
+
+// tokensOf is as lenient as encoding/json, so that a check reaches all that it would decode.
+func tokensOf(document []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewReader(document), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }

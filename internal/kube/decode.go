@@ -3,11 +3,12 @@ package kube
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/json"
+	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 )
 
@@ -25,7 +26,7 @@ func DecodeOne[T any](text []byte, target *T) error {
 			err = CheckBounds(document)
 		}
 		if err == nil {
-			document, err = yaml.YAMLToJSONStrict(document)
+			document, err = toPlainJSON(document)
 		}
 		if err == nil {
 			err = CheckQuantities(document)
@@ -40,10 +41,27 @@ func DecodeOne[T any](text []byte, target *T) error {
 		case document[0] != '{':
 			return errors.New("it must hold fields with their values, as in \"name: value\"")
 		}
-		faults, err := json.UnmarshalStrict(document, target)
-		if err = errors.Join(append(faults, err)...); err != nil {
+		if err := unmarshalStrictly(document, target); err != nil {
 			return err
 		}
 		decoded = true
 	}
+}
+
+// toPlainJSON gives equal documents the same text. JSON avoids the YAML
+// parser, which refuses some of it, such as an emoji as Python escapes it.
+func toPlainJSON(document []byte) ([]byte, error) {
+	if !json.Valid(document) {
+		return yaml.YAMLToJSONStrict(document)
+	}
+	var value any
+	if err := unmarshalStrictly(document, &value); err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
+}
+
+func unmarshalStrictly[T any](document []byte, target *T) error {
+	faults, err := strictjson.UnmarshalStrict(document, target)
+	return errors.Join(append(faults, err)...)
 }

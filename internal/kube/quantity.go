@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,7 +22,7 @@ var (
 // minutes to decode or to compare, and heeds no deadline meanwhile. Elsewhere such a
 // text may be a commit's hash. Malformed JSON is left to its decoder.
 func CheckQuantities(document []byte) error {
-	tokens := jsontext.NewDecoder(bytes.NewReader(document), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	tokens := tokensOf(document)
 	for token, err := tokens.ReadToken(); err == nil; token, err = tokens.ReadToken() {
 		if kind := token.Kind(); (kind == '"' || kind == '0') && isExcessive(token.String()) && holdsQuantity(tokens.StackPointer()) {
 			return fmt.Errorf("%w: the quantity at %s has more than %d characters, or an exponent of more than 3 digits", ErrOutOfBounds, tokens.StackPointer(), longestQuantity)

@@ -78,6 +78,7 @@ var _ = Describe("--set", func() {
 		Entry(nil, "spec.port=25%", `port: 25%`),
 		Entry(nil, "spec.zones=1, b", `zones: ["1", b]`),
 		Entry(nil, `spec.nodes=[{id: a}]`, `nodes: [{id: a}]`),
+		Entry(nil, `spec.nodes=[{"id": "\ud83d\ude00"}]`, `nodes: [{id: 😀}]`),
 		Entry(nil, "spec.nodes[0].id=7", `nodes: [{id: "7"}]`),
 		Entry(nil, `spec.limits.example\.com/gpu=1`, `limits: {example.com/gpu: "1"}`),
 		Entry(nil, `spec.limits["example.com/gpu"]=1`, `limits: {example.com/gpu: "1"}`),

@@ -10,6 +10,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
@@ -118,7 +119,8 @@ func typedValue(text string, schema *jsonSchema) (any, error) {
 		return nil, err
 	}
 	var value any
-	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+	// The YAML parser refuses some JSON.
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil && json.Unmarshal([]byte(text), &value) != nil {
 		if schema.Type == "" {
 			return text, nil
 		}

@@ -50,6 +50,7 @@ func FuzzParseConfig(f *testing.F) {
 	for _, text := range []string{
 		"", "env: [{name: A, value: b}]", "config:\n  nodeSelector: {a: b}\n", `{"resources": {"limits": {"cpu": 0.5, "memory": "1e9"}}}`, "resources: {limits: {cpu: 1x}}",
 		"config: {}\nenv: []", "tolerations: [&a {key: k}, *a]", "volumes: [{name: v, emptyDir: {sizeLimit: 1Ei}}]", "affinity: {}\n---\n",
+		`{"nodeSelector": {"` + strings.Repeat("k", 1100) + `": "v"}}`,
 	} {
 		f.Add([]byte(text))
 	}
