@@ -27,7 +27,7 @@ func ParseRange(text string) (Range, error) {
 	if text == "" || strings.EqualFold(text, "latest") {
 		return Range{}, nil
 	}
-	spelled, valid := respell(strings.TrimPrefix(text, "V"))
+	spelled, valid := respell(strings.TrimSpace(strings.TrimPrefix(text, "V")))
 	within, err := ranges.NewConstraint(spelled)
 	if !valid || err != nil {
 		return Range{}, fmt.Errorf("%q is neither a version (1.2.3) nor a range (1.2.x, ^1.2, \">=1.2, <2\")", text)

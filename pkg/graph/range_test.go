@@ -25,6 +25,7 @@ var _ = Describe("Range", func() {
 		Entry(nil, " Latest ", "", false),
 		Entry(nil, "1.2.3", "1.2.3", true),
 		Entry(nil, "V1.2.3-rc.1", "1.2.3-rc.1", true),
+		Entry(nil, "V 1.2.3", "1.2.3", true),
 		Entry(nil, "= v1.2.3", "= v1.2.3", true),
 		Entry(nil, "24.04.1-x.01a+007", "24.4.1-x.01a+007", true),
 		Entry(nil, "1.2", "1.2", false),
