@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
@@ -24,6 +25,12 @@ func ForV1(pkg graph.Package, channels []string, trip Trip) *Chart {
 	}
 	if len(chart.Channels) == 1 {
 		chart.Channel = chart.Channels[0]
+	}
+	for i, entry := range merged.Entries {
+		// A channel may start at a bundle that another one continues to.
+		for _, listed := range listings[entry.Name] {
+			merged.Entries[i].Replaces = cmp.Or(merged.Entries[i].Replaces, listed.Replaces)
+		}
 	}
 	var head graph.Entry
 	if len(merged.Entries) > 0 {

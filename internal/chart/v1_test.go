@@ -36,6 +36,14 @@ var _ = Describe("a chart for OLM v1", func() {
 		Entry("from outside it", layV1(entry(2, ""), "fast"), "app, channel fast", "4> head", "6 deprecated", "2 start, not in this channel"),
 	)
 
+	It("draws one chain through a channel that starts where another ends", func() {
+		joined := graph.Package{Channels: []graph.Channel{
+			{Name: "fast", Entries: []graph.Entry{entry(2, ""), entry(3, "2")}},
+			{Name: "stable", Entries: []graph.Entry{entry(1, ""), entry(2, "1")}},
+		}}
+		Expect(chart.ForV1(joined, nil, chart.Trip{}).Nodes).To(And(HaveLen(3), HaveEach(HaveField("OnChain", true))))
+	})
+
 	It("has a bundle's edges from each channel", func() {
 		Expect(layV1(entry(1, "")).Edges).To(ContainElements(
 			chart.Edge{From: "2", To: "4", Kind: chart.Replaces},
