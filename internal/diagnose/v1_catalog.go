@@ -108,6 +108,9 @@ func (f *Finding) pointAtCatalogs(s *Snapshot, extension *ocv1.ClusterExtension)
 	if selector, err := olm.CatalogSelectorOf(extension); err == nil && !selector.Empty() {
 		f.because("it looks only in catalogs that match " + selector.String())
 	}
+	if len(s.V1.catalogsOf(extension)) == 0 && s.whyUnread(InputClusterCatalogs) == "" {
+		f.because("there is no ClusterCatalog for it to look in")
+	}
 	disabled := only(s.V1.catalogsOf(extension), func(catalog *ocv1.ClusterCatalog) bool { return !olm.IsEnabled(catalog) })
 	f.Fix.Commands = append(f.Fix.Commands, mapped(disabled, enable)...)
 	return f.because(advice.List("catalogs that are switched off", mapped(disabled, (*ocv1.ClusterCatalog).GetName)))

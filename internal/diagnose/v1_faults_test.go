@@ -74,6 +74,14 @@ var extensionFaults = []v1Fault{
 		w.extension.Spec.Source.Catalog.Version = "3.0.0"
 		retrying(upgrading + `no bundles found for package "app" matching version "3.0.0"`)(w)
 	}},
+	{"error extension-no-successor", "app.v1.0.0, at which extension app is pinned, is no longer on offer", patienceBrief, func(w *v1World) {
+		w.extension.Spec.Source.Catalog.Version = "1.0.0"
+		retrying(upgrading + `no bundles found for package "app" matching version "1.0.0"`)(w)
+	}},
+	{"error extension-no-successor", "there is no ClusterCatalog", patienceBrief, func(w *v1World) {
+		w.V1.Catalogs = nil
+		retrying(upgrading + `no bundles found for package "app"`)(w)
+	}},
 	{"error extension-no-successor", "--list-versions", patienceBrief, retrying(upgrading + `no bundles found for package "app"`)},
 	{"error extension-catalogs-tie", "metadata.name=mirror", patienceBrief, retrying(upgrading + `found bundles for package "app" in multiple catalogs with the same priority [hub mirror]`)},
 	{"error extension-has-dependencies", "OLM v0", patienceBrief,

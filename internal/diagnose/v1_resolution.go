@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"strings"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
@@ -24,11 +25,16 @@ var extensionNoSuccessor = Rule{
 	Meaning: "Neither the installed version nor a direct successor is on offer in the channels and versions that the extension asks for.",
 	Find: eachSetback(setbackNoSuccessor, func(s *Snapshot, extension *ocv1.ClusterExtension, _ setback) *Finding {
 		finding := about(kube.RefTo(extension), "no bundle that extension %s admits follows its installed version", extension.Name).hopelessAfter(patienceBrief)
-		if source := olm.SourceOf(extension); source.Version != "" && source.UpgradeConstraintPolicy != ocv1.UpgradeConstraintPolicySelfCertified {
+		filter, _ := olm.FilterOf(extension)
+		switch source, installed := olm.SourceOf(extension), olm.InstalledBundle(extension); {
+		case filter.Range.IsPin() && filter.Range.Contains(installed.Version):
+			finding.Summary = fmt.Sprintf("%s, at which extension %s is pinned, is no longer on offer", installed.Name, extension.Name)
+			finding.try("Bring its catalog back, or upgrade to a version that is on offer.", versionsOf(extension))
+		case source.Version != "" && !filter.SelfCertified:
 			finding.try("If that version exists, go there hop by hop. Or jump, or go back, at your own risk.",
 				v1Command("upgrade", extension.Name, "--version", source.Version),
 				updateExtension(extension, "--upgrade-constraint-policy", string(ocv1.UpgradeConstraintPolicySelfCertified)))
-		} else {
+		default:
 			finding.try("See what is on offer, and correct the version, channels or catalog selector.", versionsOf(extension))
 		}
 		return finding.pointAtCatalogs(s, extension)
