@@ -45,6 +45,20 @@ func NativeAPIsOf(csv *v1alpha1.ClusterServiceVersion) []olm.API {
 	return apis
 }
 
+// NeededAPIsOf returns every API that a release expects someone else to provide.
+func NeededAPIsOf(csv *v1alpha1.ClusterServiceVersion) []olm.API {
+	apis := NativeAPIsOf(csv)
+	for _, required := range csv.Spec.CustomResourceDefinitions.Required {
+		apis = append(apis, olm.APIOf(required))
+	}
+	for _, requirement := range olm.TraitsOf(csv).Requires {
+		if requirement.API != nil {
+			apis = append(apis, *requirement.API)
+		}
+	}
+	return apis
+}
+
 // NativeAPIs checks a release's nativeAPIs against those known to be absent.
 func NativeAPIs(csv *v1alpha1.ClusterServiceVersion, absent []olm.API) []Finding {
 	var missing []string

@@ -37,7 +37,7 @@ func Take(ctx context.Context, c client.Client, namespace string) (*Snapshot, er
 
 func (t *taker) readOperators(ctx context.Context) {
 	t.read(ctx, InputPlans, listInto(t.client, &t.InstallPlans, trimPlan, t.in))
-	t.read(ctx, InputCSVs, listInto(t.client, &t.CSVs, trimCSV, t.in, labelled("!"+v1alpha1.CopiedLabelKey)))
+	t.read(ctx, InputCSVs, listInto(t.client, &t.CSVs, trimCSV, t.in, kube.OriginalCSVs()))
 	t.read(ctx, InputGroups, listInto(t.client, &t.Groups, trimGroup, t.in))
 	t.read(ctx, InputDeployments, listInto(t.client, &t.Deployments, trimDeployment, t.in, labelled(olm.OwnerLabel)))
 	t.read(ctx, InputOLM, t.readOLM)

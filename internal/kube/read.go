@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/selection"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
@@ -109,3 +112,9 @@ func listFor(scheme *runtime.Scheme, example client.Object) (client.ObjectList, 
 
 // IsNotServed reports whether a list or a watch failed because the cluster lacks the API.
 func IsNotServed(err error) bool { return apierrors.IsNotFound(err) || meta.IsNoMatchError(err) }
+
+// OriginalCSVs leaves out the copies that OLM puts into each watched namespace.
+func OriginalCSVs() client.ListOption {
+	absent, _ := labels.NewRequirement(v1alpha1.CopiedLabelKey, selection.DoesNotExist, nil)
+	return client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*absent)}
+}

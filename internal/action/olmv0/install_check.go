@@ -30,7 +30,7 @@ func (in *installation) check(ctx context.Context, scope olm.Scope) error {
 	for _, member := range outcome.added {
 		newcomers = append(newcomers, member.Traits)
 	}
-	clashes, err := in.mover.preflight.clashes(ctx, in.state, scope, newcomers...)
+	clashes, err := in.mover.preflight.newcomers(ctx, in.state, scope, newcomers...)
 	if err != nil {
 		return err
 	}

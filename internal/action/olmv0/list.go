@@ -41,7 +41,7 @@ func List(ctx context.Context, c client.Client, namespace string) ([]Installed, 
 		return err
 	})
 	group.Go(func() (err error) {
-		all.CSVs, err = kube.List[v1alpha1.ClusterServiceVersion](ctx, c, client.InNamespace(namespace), originals())
+		all.CSVs, err = kube.List[v1alpha1.ClusterServiceVersion](ctx, c, client.InNamespace(namespace), kube.OriginalCSVs())
 		skipped, err = skipIfForbidden(err, "list CSVs", "phase")
 		return err
 	})

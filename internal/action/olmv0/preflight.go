@@ -7,6 +7,10 @@ import (
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	ocv1 "github.com/operator-framework/operator-controller/api/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/catalog"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
@@ -93,4 +97,26 @@ func (p *preflight) clashes(ctx context.Context, state olm.Namespace, scope olm.
 		findings = append(findings, check.Clashes(bundle, scope, everywhere.Groups, everywhere.Subscriptions)...)
 	}
 	return findings, err
+}
+
+// newcomers is clashes for bundles that are not installed yet, which must keep clear of OLM v1 too.
+func (p *preflight) newcomers(ctx context.Context, state olm.Namespace, scope olm.Scope, bundles ...olm.Traits) ([]check.Finding, error) {
+	findings, err := p.clashes(ctx, state, scope, bundles...)
+	if err != nil {
+		return nil, err
+	}
+	extensions, err := kube.List[ocv1.ClusterExtension](ctx, p.cluster)
+	var crds []*apiextensionsv1.CustomResourceDefinition
+	if len(extensions) > 0 {
+		crds, err = kube.List[apiextensionsv1.CustomResourceDefinition](ctx, p.cluster, client.HasLabels{olm.ExtensionNameLabel})
+	}
+	for _, bundle := range bundles {
+		findings = append(findings, check.ExtensionClashes(bundle, extensions, crds)...)
+	}
+	// A refusal says nothing about whether the cluster has OLM v1, and would be noted on every install by a tenant.
+	if kube.IsNotServed(err) || (apierrors.IsForbidden(err) && len(extensions) == 0) {
+		return findings, nil
+	}
+	skipped, err := skipIfForbidden(err, "look for the same APIs under OLM v1", check.CodeClash)
+	return append(findings, skipped...), err
 }

@@ -107,7 +107,7 @@ func (i *inspection) newDependency(ctx context.Context) ([]check.Finding, error)
 	if !i.change.Dependency {
 		return nil, nil
 	}
-	return i.clashes(ctx, i.state, i.state.ScopeOf(i.operator), i.change.Traits)
+	return i.newcomers(ctx, i.state, i.state.ScopeOf(i.operator), i.change.Traits)
 }
 
 func (i *inspection) servedAPIs(ctx context.Context) ([]check.Finding, error) {

@@ -10,20 +10,12 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
 )
-
-// originals selects the CSVs that are not OLM's copies.
-func originals() client.ListOption {
-	absent, _ := labels.NewRequirement(v1alpha1.CopiedLabelKey, selection.DoesNotExist, nil)
-	return client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*absent)}
-}
 
 // readObjects reads OLM's objects in a namespace, or in all if it is empty.
 func readObjects(ctx context.Context, c client.Client, namespace string, withPlans bool) (olm.Namespace, error) {
@@ -34,7 +26,7 @@ func readObjects(ctx context.Context, c client.Client, namespace string, withPla
 		return err
 	})
 	group.Go(func() (err error) {
-		state.CSVs, err = kube.List[v1alpha1.ClusterServiceVersion](ctx, c, in, originals())
+		state.CSVs, err = kube.List[v1alpha1.ClusterServiceVersion](ctx, c, in, kube.OriginalCSVs())
 		return err
 	})
 	group.Go(func() (err error) {

@@ -75,7 +75,7 @@ func (s *session) watch(ctx context.Context) (*view, error) {
 		watcher:       watcher,
 		subscriptions: kube.Watch[v1alpha1.Subscription](watcher, in),
 		plans:         kube.Watch[v1alpha1.InstallPlan](watcher, in),
-		csvs:          kube.Watch[v1alpha1.ClusterServiceVersion](watcher, in, originals()),
+		csvs:          kube.Watch[v1alpha1.ClusterServiceVersion](watcher, in, kube.OriginalCSVs()),
 		groups:        kube.Watch[operatorsv1.OperatorGroup](watcher, in),
 		deployments:   kube.Watch[appsv1.Deployment](watcher, in, client.HasLabels{olm.OwnerLabel}),
 		pods:          kube.Watch[corev1.Pod](watcher, in),

@@ -34,15 +34,7 @@ func (i installed) owns(crd operand.Type) bool {
 func (i installed) neededAPIs() []olm.API {
 	var apis []olm.API
 	for _, csv := range i.CSVs {
-		apis = append(apis, check.NativeAPIsOf(csv)...)
-		for _, required := range csv.Spec.CustomResourceDefinitions.Required {
-			apis = append(apis, olm.APIOf(required))
-		}
-		for _, requirement := range olm.TraitsOf(csv).Requires {
-			if requirement.API != nil {
-				apis = append(apis, *requirement.API)
-			}
-		}
+		apis = append(apis, check.NeededAPIsOf(csv)...)
 	}
 	return apis
 }

@@ -8,6 +8,7 @@
 //   - shelf: a package as its catalogs offer it, and the bundle that OLM will choose.
 //   - inspect: checks a bundle against the cluster, and explains a refusal.
 //   - installer: the generated ServiceAccount and its roles.
+//   - bystanders: the operators of OLM v0 that share a CRD.
 //   - rollout: follows an extension until it runs.
 //   - api: what the served ClusterExtension API accepts.
 package olmv1

@@ -149,6 +149,14 @@ func (r *removal) planDestroying(ctx context.Context, extension *ocv1.ClusterExt
 			names = append(names, each.Name)
 		}
 	}
+	uses, err := usesUnderV0(ctx, r.cluster, doomed)
+	if err != nil {
+		return err
+	}
+	if len(uses) > 0 && extension.DeletionTimestamp == nil {
+		return advice.Errorf("deleting extension %q would delete CRDs that operators of OLM v0 use", extension.Name).
+			Detail(check.Abridge(uses)...).Try("Add --keep-crds, or uninstall those operators first.")
+	}
 	operands, err := operand.Find(ctx, r.cluster, operand.Everywhere, doomed...)
 	if err != nil {
 		return advice.On(err).Try("To remove the operator without knowing its operands, add --keep-crds.")

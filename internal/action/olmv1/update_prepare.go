@@ -51,6 +51,9 @@ func (u *update) planLosses(ctx context.Context) error {
 		return err
 	}
 	for _, each := range u.hops {
+		if err := u.spareV0(ctx, each, each.drops(crds)); err != nil {
+			return err
+		}
 		for _, dropped := range each.drops(crds) {
 			operands, err := operand.Find(ctx, u.cluster, operand.Everywhere, dropped)
 			if err != nil {
@@ -75,4 +78,13 @@ func (u *update) planLosses(ctx context.Context) error {
 		crds = slices.DeleteFunc(crds, func(t operand.Type) bool { return !each.keeps(t) })
 	}
 	return nil
+}
+
+func (u *update) spareV0(ctx context.Context, next *hop, dropped []operand.Type) error {
+	uses, err := usesUnderV0(ctx, u.cluster, dropped)
+	if len(uses) == 0 {
+		return err
+	}
+	return advice.Errorf("%s drops CRDs that operators of OLM v0 use, and OLM v1 would delete them", next.Name).
+		Detail(check.Abridge(uses)...).Try("Stop at an earlier version with --version, or uninstall those operators first.")
 }
