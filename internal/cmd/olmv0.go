@@ -36,8 +36,12 @@ func signpost(words ...string) *cobra.Command {
 	return &cobra.Command{
 		Use: words[len(words)-1], Hidden: true, DisableFlagParsing: true,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return &UsageError{advice.Errorf("%q has no meaning in OLM v1, which %s=on selects", strings.Join(words, " "), v1Switch).
-				Try("Run it for OLM v0.", advice.Plugin(slices.Concat([]string{"olmv0"}, words, args)...))}
+			misplaced := advice.Errorf("%q has no meaning in OLM v1, which %s=on selects", strings.Join(words, " "), v1Switch).
+				Try("Run it for OLM v0.", advice.Plugin(slices.Concat([]string{"olmv0"}, words, args)...))
+			if words[0] == "catalog" {
+				misplaced.Try("OLM v1 has get, create, update and delete for its own catalogs.", advice.Plugin("get", "catalogs"))
+			}
+			return &UsageError{misplaced}
 		},
 	}
 }

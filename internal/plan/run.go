@@ -135,7 +135,7 @@ func Rehearse(ctx context.Context, plan *Plan) error {
 		}
 	}
 	if untried > 0 {
-		plan.Note(check.NotRun(advice.Count(untried, "step")+" could only be predicted: a dry run creates no namespace, and OLM does not see it", "server-dry-run")...)
+		plan.Note(check.NotRun(advice.Count(untried, "step")+" could only be predicted, since a dry run stores nothing for later steps or for OLM to act on", "server-dry-run")...)
 	}
 	return nil
 }

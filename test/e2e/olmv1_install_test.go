@@ -101,6 +101,7 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		Expect(runV1(s, "get", "extensions", "-o", "jsonpath={.kind}")).To(Pass(StdoutShould(Equal("ClusterExtensionList"))))
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("approve", "x")).To(ExitWith(2, Stderr("kubectl operator olmv0 approve x")))
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("get", "operators", "-A")).To(ExitWith(2, Stderr("kubectl operator olmv0 get operators -A")))
+		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("catalog", "list")).To(ExitWith(2, Stderr("olmv0 catalog list", "kubectl operator get catalogs")))
 		Expect(s.WithEnv("EXPERIMENTAL_USE_OLMV1_APIS=on").Run("olmv0", "list")).To(Pass(Stderr("No resources found in")))
 
 		Expect(runV1(s, "delete", "extensions", "--all")).To(Pass(Stdout(extensionLine(name, "deleted"), extensionLine(tenant.Name, "deleted"))))
@@ -132,6 +133,7 @@ var _ = Describe("olmv1 install", Label("olmv1"), func() {
 		Expect(install(needy.Name, "-v", "soon")).To(ExitWith(2, Stderr("neither a version")))
 		Expect(install(needy.Name)).To(FailWith("has dependencies", "newest version that would work is 1.0.0"))
 		Expect(install(local.Name)).To(FailWith("AllNamespaces", "needs OLM v0", "olmv0 install "+local.Name))
+		Expect(install(local.Name, "-c", "stable", "-v", "1.0.0")).To(FailWith("olmv0 install " + local.Name + " --channel stable --version 1.0.0"))
 		Expect(install(local.Name, "--watch-namespace", s.Namespace)).To(FailWith("no spec.config"))
 		Expect(install(twin.Name, "--config-file", s.WriteFile("config.yaml", "watchNamespace: a"))).To(FailWith("no spec.config"))
 		Expect(install(odd.Name)).To(FailWith("APIService", "newest version that would work is 1.0.0"))

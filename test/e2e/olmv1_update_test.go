@@ -46,8 +46,9 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout("unchanged"), Stderr(`3.0.0 is newer, and outside the version "2.x"`)))
 
 		Expect(runV1(s, "upgrade", app.Name, "-v", "1.0.0", "-y")).To(FailWith("older than the installed 2.1.0", "SelfCertified"))
-		Expect(runV1(s, "upgrade", app.Name, "-v", "1.0.0", "-y", "--upgrade-constraint-policy", "selfcertified")).To(Pass())
+		Expect(runV1(s, "upgrade", app.Name, "-v", "1.0.0", "-y", "--upgrade-constraint-policy", "selfcertified")).To(Pass(StderrShould(Not(ContainSubstring("ignores the catalog's edges")))))
 		expectExtension(s, app.Name, "1.0.0")
+		Expect(runV1(s, "upgrade", app.Name, "-v", "2.1.0", "--dry-run")).To(Pass(Stderr("ignores the catalog's edges", "CatalogProvided")))
 	})
 
 	It("moves a pin to a pre-release only when that is named, or from another", func() {
@@ -85,7 +86,8 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		Expect(s.Extension(app.Name).Spec.Source.Catalog.Version).To(BeEmpty())
 
 		Expect(s.Kubectl("delete", "serviceaccount", app.Name+"-installer", "-n", app.Name+"-system")).To(Pass())
-		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout(fmt.Sprintf("serviceaccount %q created", app.Name+"-installer"))))
+		Expect(runV1(s, "upgrade", app.Name)).To(ExitWith(1, Stdout(fmt.Sprintf("serviceaccount %q created", app.Name+"-installer")), Stderr("same command again")))
+		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout(extensionLine(app.Name, "unchanged"))))
 	})
 
 	It("patches only what is named, or resets the rest", func() {

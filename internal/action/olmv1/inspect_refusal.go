@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
 
@@ -43,7 +44,19 @@ func (i *inspector) refuse(ctx context.Context, s shelf, refused *inspection, ex
 	if ruledOutFor(check.CodeServedAPI) {
 		return explained
 	}
-	return explained.Try("This needs OLM v0.", advice.Plugin("olmv0", "install", s.pkg))
+	return explained.Try("This needs OLM v0.", installUnderV0(s.pkg, filter))
+}
+
+// installUnderV0 carries over as much of the request as OLM v0 can express.
+func installUnderV0(pkg string, filter graph.Filter) string {
+	words := []string{"olmv0", "install", pkg}
+	if len(filter.Channels) == 1 {
+		words = append(words, "--channel", filter.Channels[0])
+	}
+	if filter.Range.IsPin() {
+		words = append(words, "--version", strings.TrimLeft(filter.Range.String(), "= "))
+	}
+	return advice.Plugin(words...)
 }
 
 // newestWorking also reports whether it has looked at every version.

@@ -94,7 +94,7 @@ func (in *installer) planRestoring(ctx context.Context) (restoring *plan.Plan, e
 	r := newRollout(in.cluster, in.extension)
 	r.nudged = true
 	restoring = &plan.Plan{Summary: "Restore the installer of extension " + in.extension}
-	restoring.Note(check.Warnf(check.CodeRBAC, "%s is gone, so this run only puts it back; repeat the command for any change", in.ref()))
+	restoring.Note(check.Warnf(check.CodeRBAC, "%s is gone, so this run only puts it back", in.ref()))
 	restoring.Add(
 		plan.Create(in.cluster, in.manifests(nil)[0], nil),
 		retryStep(in.cluster, &ocv1.ClusterExtension{ObjectMeta: metav1.ObjectMeta{Name: in.extension}}),

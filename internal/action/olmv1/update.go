@@ -62,10 +62,8 @@ func PlanUpdate(ctx context.Context, cluster *kube.Cluster, request UpdateReques
 		u.planSteps()
 		return u.plan, nil
 	}
-	if u.installer != nil {
-		if restoring, err := u.installer.planRestoring(ctx); restoring != nil || err != nil {
-			return restoring, err
-		}
+	if restoring, err := u.planRestoring(ctx); restoring != nil || err != nil {
+		return restoring, err
 	}
 	if err = u.predict(ctx); isUnreadable(ctx, err) {
 		err = u.proceedBlind(ctx, err)
@@ -96,6 +94,21 @@ func (u *update) draft(ctx context.Context) (err error) {
 		return err
 	}
 	return requireWatched(ctx, u.cluster, u.wanted)
+}
+
+// planRestoring ends in a failure if more was asked for, so that no script takes the repair for the update.
+func (u *update) planRestoring(ctx context.Context) (*plan.Plan, error) {
+	if u.installer == nil {
+		return nil, nil
+	}
+	restoring, err := u.installer.planRestoring(ctx)
+	if restoring != nil && (u.request.Upgrade || len(describeChanges(u.live, u.wanted)) > 0) {
+		restoring.Finish(func(_ context.Context, run *plan.Run) error {
+			run.Commit()
+			return advice.Errorf("%s is back, but the extension has not been changed yet", u.installer.ref()).Try("Run the same command again.")
+		})
+	}
+	return restoring, err
 }
 
 // resume takes up an unfinished walk, unless the update is only about labels.

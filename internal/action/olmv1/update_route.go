@@ -7,6 +7,7 @@ import (
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubectl-operator/kubectl-operator/internal/advice"
 	"github.com/kubectl-operator/kubectl-operator/internal/bundle"
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
@@ -57,6 +58,7 @@ func (u *update) predict(ctx context.Context) error {
 		u.stay, u.hops = u.hops[0], nil
 		return u.planGrants(ctx, []*hop{u.stay})
 	}
+	u.plan.Note(u.noteSelfCertified(filter, installed)...)
 	// The grants come first: if they are refused, no operand has been deleted in vain.
 	if err := u.planGrants(ctx, u.hops); err != nil {
 		return err
@@ -120,4 +122,14 @@ func (u *update) noteBeyond(shelf shelf, filter graph.Filter, target graph.Entry
 	default:
 		return []check.Finding{check.Notef(check.CodeVersion, "%s is newer, and outside the version %q", newest.Version, filter.Range)}
 	}
+}
+
+// noteSelfCertified tells of a policy that an earlier command has left on the extension.
+func (u *update) noteSelfCertified(filter graph.Filter, installed graph.Entry) []check.Finding {
+	if !filter.SelfCertified || u.request.Policy != "" || installed.Name == "" {
+		return nil
+	}
+	warning := check.Warnf(check.CodeVersion, "extension %q is SelfCertified, so this update ignores the catalog's edges", u.live.Name)
+	warning.Fix = advice.Do("To follow them again, add --upgrade-constraint-policy CatalogProvided.")
+	return []check.Finding{warning}
 }
