@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/go-json-experiment/json/jsontext"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
@@ -51,7 +52,8 @@ func DecodeOne[T any](text []byte, target *T) error {
 // toPlainJSON gives equal documents the same text. JSON avoids the YAML
 // parser, which refuses some of it, such as an emoji as Python escapes it.
 func toPlainJSON(document []byte) ([]byte, error) {
-	if !json.Valid(document) {
+	// Unlike encoding/json, this refuses broken text, which must not be replaced in silence.
+	if !jsontext.Value(document).IsValid(jsontext.AllowDuplicateNames(true)) {
 		return yaml.YAMLToJSONStrict(document)
 	}
 	var value any

@@ -36,6 +36,8 @@ var _ = Describe("DecodeOne", func() {
 		Entry("another letter case", "Name: a", `unknown field "Name"`),
 		Entry("a repeated field", "name: a\nname: b", "already set"),
 		Entry("a repeated field in JSON", `{"name": "a", "name": "b"}`, `duplicate field "name"`),
+		Entry("JSON in Latin-1", "{\"name\": \"z\xfcrich\"}", "UTF-8"),
+		Entry("JSON with half a character", `{"name": "\ud83d"}`, "invalid Unicode"),
 		Entry("deep JSON", strings.Repeat("[", 101)+strings.Repeat("]", 101), "nested more than 100 levels"),
 		Entry("large JSON", `{"name": "`+strings.Repeat("x", 8<<20)+`"}`, "larger than 8 MiB"),
 		Entry("two documents", "name: a\n---\nname: b", "several documents"),
