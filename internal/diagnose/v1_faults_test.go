@@ -74,7 +74,7 @@ var extensionFaults = []v1Fault{
 		w.extension.Spec.Source.Catalog.Version = "3.0.0"
 		retrying(upgrading + `no bundles found for package "app" matching version "3.0.0"`)(w)
 	}},
-	{"error extension-no-successor", "app.v1.0.0, at which extension app is pinned, is no longer on offer", patienceBrief, func(w *v1World) {
+	{"error extension-no-successor", "app.v1.0.0, at which extension app is pinned, is not on offer", patienceBrief, func(w *v1World) {
 		w.extension.Spec.Source.Catalog.Version = "1.0.0"
 		retrying(upgrading + `no bundles found for package "app" matching version "1.0.0"`)(w)
 	}},

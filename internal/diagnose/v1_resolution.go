@@ -28,8 +28,8 @@ var extensionNoSuccessor = Rule{
 		filter, _ := olm.FilterOf(extension)
 		switch source, installed := olm.SourceOf(extension), olm.InstalledBundle(extension); {
 		case filter.Range.IsPin() && filter.Range.Contains(installed.Version):
-			finding.Summary = fmt.Sprintf("%s, at which extension %s is pinned, is no longer on offer", installed.Name, extension.Name)
-			finding.try("Bring its catalog back, or upgrade to a version that is on offer.", versionsOf(extension))
+			finding.Summary = fmt.Sprintf("%s, at which extension %s is pinned, is not on offer where it looks", installed.Name, extension.Name)
+			finding.try("Correct its channels or catalog selector, bring the catalog back, or upgrade to a version that is on offer.", versionsOf(extension))
 		case source.Version != "" && !filter.SelfCertified:
 			finding.try("If that version exists, go there hop by hop. Or jump, or go back, at your own risk.",
 				v1Command("upgrade", extension.Name, "--version", source.Version),
