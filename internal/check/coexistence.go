@@ -28,8 +28,8 @@ func ExtensionClashes(bundle olm.Traits, extensions []*ocv1.ClusterExtension, cr
 			}
 		}
 		switch {
-		case olm.PackageOf(extension) == bundle.Package:
-			finding.Summary = fmt.Sprintf("OLM v1 has already installed %s, as extension %q", bundle.Package, extension.Name)
+		case bundle.Package != "" && olm.PackageOf(extension) == bundle.Package:
+			finding.Summary = fmt.Sprintf("the OLM v1 extension %q is already for package %s", extension.Name, bundle.Package)
 		case len(finding.Evidence) > 0:
 			finding.Summary = fmt.Sprintf("the OLM v1 extension %q already provides APIs of %s", extension.Name, bundle.Name)
 		default:
@@ -37,6 +37,9 @@ func ExtensionClashes(bundle olm.Traits, extensions []*ocv1.ClusterExtension, cr
 		}
 		finding.Evidence = Abridge(finding.Evidence)
 		finding.Fix = advice.Do("Use that extension, or remove it and keep its data.", advice.Plugin("olmv1", "uninstall", extension.Name, "--keep-crds"))
+		if extension.DeletionTimestamp != nil {
+			finding.Fix = advice.Do("It is being deleted. Wait until it is gone.", advice.Plugin("olmv1", "uninstall", extension.Name))
+		}
 		findings = append(findings, finding)
 	}
 	return findings

@@ -21,7 +21,7 @@ var _ = DescribeTable("ExtensionClashes", func(pkg, kind, crdOwner, want string)
 	bundle := olm.Traits{Name: pkg + ".v1", Package: pkg, Provides: []olm.API{{Group: "g", Version: "v9", Kind: kind}}}
 	Expect(check.ExtensionClashes(bundle, []*ocv1.ClusterExtension{extension}, []*apiextensionsv1.CustomResourceDefinition{widgetsOf(crdOwner)})).To(says(want))
 },
-	Entry("the same package", "app", "Gadget", "theirs", `already installed app, as extension "theirs"`),
+	Entry("the same package", "app", "Gadget", "theirs", `extension "theirs" is already for package app`),
 	Entry("the same kind, at any version", "fork", "Widget", "theirs", "already provides APIs of fork.v1"),
 	Entry("another kind", "other", "Gadget", "theirs", ""),
 	Entry("a CRD kept by an extension that is gone", "fork", "Widget", "gone", ""),

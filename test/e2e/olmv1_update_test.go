@@ -90,6 +90,18 @@ var _ = Describe("olmv1 upgrade", Label("olmv1"), func() {
 		Expect(runV1(s, "upgrade", app.Name)).To(Pass(Stdout(extensionLine(app.Name, "unchanged"))))
 	})
 
+	It("does not call a pin up to date while no bundle is installed", Label(StagesFaults), func() {
+		app := s.Package("app").Channel("stable", "1.0.0", "1.1.0")
+		s.Serve(app)
+		resume := s.Pause(OperatorController)
+		s.CreateExtension(app.Name, AtVersion("1.0.0"))
+		Expect(runV1(s, "upgrade", app.Name, "--wait=false")).To(FailWith("pin has not been moved", "same command again"))
+		resume()
+		s.AwaitExtension(app.Name, "1.0.0")
+		Expect(runV1(s, "upgrade", app.Name)).To(Pass())
+		expectExtension(s, app.Name, "1.1.0")
+	})
+
 	It("patches only what is named, or resets the rest", func() {
 		app := s.Package("app").Channel("stable", "1.0.0", "1.1.0")
 		s.Serve(app)

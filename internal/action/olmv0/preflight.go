@@ -105,17 +105,27 @@ func (p *preflight) newcomers(ctx context.Context, state olm.Namespace, scope ol
 	if err != nil {
 		return nil, err
 	}
+	underV1, err := p.extensionClashes(ctx, bundles...)
+	return append(findings, underV1...), err
+}
+
+func (p *preflight) extensionClashes(ctx context.Context, bundles ...olm.Traits) (findings []check.Finding, err error) {
 	extensions, err := kube.List[ocv1.ClusterExtension](ctx, p.cluster)
+	if kube.IsNotServed(err) {
+		return nil, nil
+	}
+	// The API server refuses before it looks whether it has the API.
+	if apierrors.IsForbidden(err) {
+		if served, unknown := p.cluster.Serves(ctx, ocv1.GroupVersion.WithKind(ocv1.ClusterExtensionKind)); unknown == nil && !served {
+			return nil, nil
+		}
+	}
 	var crds []*apiextensionsv1.CustomResourceDefinition
 	if len(extensions) > 0 {
 		crds, err = kube.List[apiextensionsv1.CustomResourceDefinition](ctx, p.cluster, client.HasLabels{olm.ExtensionNameLabel})
 	}
 	for _, bundle := range bundles {
 		findings = append(findings, check.ExtensionClashes(bundle, extensions, crds)...)
-	}
-	// A refusal says nothing about whether the cluster has OLM v1, and would be noted on every install by a tenant.
-	if kube.IsNotServed(err) || (apierrors.IsForbidden(err) && len(extensions) == 0) {
-		return findings, nil
 	}
 	skipped, err := skipIfForbidden(err, "look for the same APIs under OLM v1", check.CodeClash)
 	return append(findings, skipped...), err

@@ -55,7 +55,7 @@ func (p *preflight) installPlan(ctx context.Context, state olm.Namespace, waitin
 	}
 	for _, i := range inspections {
 		i.provided = provided
-		checks := []inspectionCheck{i.servedAPIs, i.upgradeable, i.newDependency}
+		checks := []inspectionCheck{i.servedAPIs, i.upgradeable, i.newDependency, i.newAPIs}
 		if i.manifests != nil {
 			checks = append(checks, i.ownCSV, i.crds, i.selectors, i.rbac)
 		}
@@ -108,6 +108,21 @@ func (i *inspection) newDependency(ctx context.Context) ([]check.Finding, error)
 		return nil, nil
 	}
 	return i.newcomers(ctx, i.state, i.state.ScopeOf(i.operator), i.change.Traits)
+}
+
+// newAPIs is for an upgrade. OLM v0 itself minds only its own operators' APIs.
+func (i *inspection) newAPIs(ctx context.Context) ([]check.Finding, error) {
+	if i.operator.CSV() == nil {
+		return nil, nil
+	}
+	had := olm.OwnedAPIs(i.operator.CSV())
+	gained := slices.DeleteFunc(slices.Clone(i.provides()), func(api olm.API) bool {
+		return slices.ContainsFunc(had, func(old olm.API) bool { return old.GVK().GroupKind() == api.GVK().GroupKind() })
+	})
+	if len(gained) == 0 {
+		return nil, nil
+	}
+	return i.extensionClashes(ctx, olm.Traits{Name: i.change.Name, Provides: gained})
 }
 
 func (i *inspection) servedAPIs(ctx context.Context) ([]check.Finding, error) {

@@ -81,10 +81,18 @@ func (b bystanders) ownerOf(crd operand.Type) string {
 			return other.String()
 		}
 	}
-	if crd.CRD != nil && crd.CRD.Labels[olm.ExtensionNameLabel] != "" {
-		return "the OLM v1 extension " + crd.CRD.Labels[olm.ExtensionNameLabel]
+	if extension := extensionOwning(crd); extension != "" {
+		return "the OLM v1 extension " + extension
 	}
 	return ""
+}
+
+// extensionOwning returns "" for a CRD that was kept when its extension went: that has the label, but no owner.
+func extensionOwning(crd operand.Type) string {
+	if crd.CRD == nil || len(crd.CRD.OwnerReferences) == 0 {
+		return ""
+	}
+	return crd.CRD.Labels[olm.ExtensionNameLabel]
 }
 
 // claimOnCRD says why another installation keeps a CRD alive, or returns "".
@@ -110,7 +118,7 @@ func (b bystanders) claimOnObject(crd operand.Type, namespace string) string {
 			return other.String() + " also manages it"
 		}
 	}
-	if crd.CRD != nil && crd.CRD.Labels[olm.ExtensionNameLabel] != "" {
+	if extensionOwning(crd) != "" {
 		return b.ownerOf(crd) + " also manages it"
 	}
 	if !b.complete && namespace == "" {

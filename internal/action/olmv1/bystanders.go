@@ -3,6 +3,8 @@ package olmv1
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -21,15 +23,25 @@ func usesUnderV0(ctx context.Context, c client.Client, crds []operand.Type) (use
 		return nil, nil
 	}
 	csvs, err := kube.List[v1alpha1.ClusterServiceVersion](ctx, c, kube.OriginalCSVs())
+	var subscriptions []*v1alpha1.Subscription
+	if err == nil {
+		subscriptions, err = kube.List[v1alpha1.Subscription](ctx, c)
+	}
 	hidden := apierrors.IsForbidden(err)
 	if err != nil && !hidden && !kube.IsNotServed(err) {
 		return nil, fmt.Errorf("see whether OLM v0 uses the same CRDs: %w", err)
 	}
+	// A label can outlast its operator, but is the only sign of one that has lost its CSV.
+	mayBeLive := func(label string) bool {
+		return hidden || slices.ContainsFunc(subscriptions, func(s *v1alpha1.Subscription) bool {
+			return s.Spec != nil && olm.ComponentLabel(s.Spec.Package, s.Namespace) == label
+		})
+	}
 	for _, each := range crds {
-		uses = append(uses, check.UsesOf(each.CRD, csvs)...)
-		// The label is second best, since it can outlast its operator.
-		for label := range each.CRD.Labels {
-			if operator, found := strings.CutPrefix(label, olm.ComponentLabelPrefix); found && hidden {
+		declared := check.UsesOf(each.CRD, csvs)
+		uses = append(uses, declared...)
+		for _, label := range slices.Sorted(maps.Keys(each.CRD.Labels)) {
+			if operator, found := strings.CutPrefix(label, olm.ComponentLabelPrefix); found && len(declared) == 0 && mayBeLive(label) {
 				uses = append(uses, fmt.Sprintf("CRD %s is labelled for the operator %s", each.Name, operator))
 			}
 		}

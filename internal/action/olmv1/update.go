@@ -12,7 +12,6 @@ import (
 	"github.com/kubectl-operator/kubectl-operator/internal/check"
 	"github.com/kubectl-operator/kubectl-operator/internal/kube"
 	"github.com/kubectl-operator/kubectl-operator/internal/olm"
-	"github.com/kubectl-operator/kubectl-operator/internal/operand"
 	"github.com/kubectl-operator/kubectl-operator/internal/plan"
 	"github.com/kubectl-operator/kubectl-operator/pkg/graph"
 )
@@ -96,47 +95,11 @@ func (u *update) draft(ctx context.Context) (err error) {
 	return requireWatched(ctx, u.cluster, u.wanted)
 }
 
-// planRestoring ends in a failure if more was asked for, so that no script takes the repair for the update.
-func (u *update) planRestoring(ctx context.Context) (*plan.Plan, error) {
-	if u.installer == nil {
-		return nil, nil
-	}
-	restoring, err := u.installer.planRestoring(ctx)
-	if restoring != nil && (u.request.Upgrade || len(describeChanges(u.live, u.wanted)) > 0) {
-		restoring.Finish(func(_ context.Context, run *plan.Run) error {
-			run.Commit()
-			return advice.Errorf("%s is back, but the extension has not been changed yet", u.installer.ref()).Try("Run the same command again.")
-		})
-	}
-	return restoring, err
-}
-
 // resume takes up an unfinished walk, unless the update is only about labels.
 func (u *update) resume(extension *ocv1.ClusterExtension) {
 	if !u.request.labelsOnly() {
 		unpin(extension)
 	}
-}
-
-// proceedBlind goes on without the catalogs, which leaves open whether OLM will drop a CRD.
-func (u *update) proceedBlind(ctx context.Context, why error) error {
-	if u.installer != nil || u.movesPin() {
-		return why
-	}
-	u.plan.Note(check.NotRun(why.Error(), check.CodeVersion, check.CodeDependencies, check.CodeInstallMode, check.CodeOperands)...)
-	if u.request.Yes || equality.Semantic.DeepEqual(u.live.Spec, u.wanted.Spec) {
-		return nil
-	}
-	types, err := typesOf(ctx, u.cluster, u.live.Name)
-	if err != nil {
-		return err
-	}
-	operands, err := operand.Find(ctx, u.cluster, operand.Everywhere, types...)
-	if err != nil || len(operands) == 0 {
-		return err
-	}
-	return advice.Errorf("cannot tell whether the update drops a CRD, which would destroy its objects: %w", why).
-		Detail(check.Abridge(operand.Describe(operands))...).Try("Add --yes to take that risk.")
 }
 
 func (u *update) planSteps() {
@@ -161,6 +124,11 @@ func (u *update) planSteps() {
 			Verb: plan.VerbUpdate, Object: u.installer.ref(), Description: fmt.Sprintf("Limit %s to what %s needs", u.installer.ref(), last.Name),
 			Do: func(ctx context.Context, _ *plan.Run) error { return u.installer.set(ctx, last.needs) },
 		})
+	}
+	if u.movesPin() {
+		// Planning moves it, unless there is no installed bundle to start from.
+		leaveUnfinished(p, fmt.Sprintf("extension %q had no bundle installed, so its pin has not been moved yet", name))
+		return
 	}
 	result := "updated"
 	if len(u.hops) == 0 && len(changes) == 0 && len(p.Grants) == 0 {
