@@ -54,6 +54,8 @@ var _ = Describe("the preflight of an upgrade", Label("preflight"), func() {
 		s.CreateOperand(widget, "fine", `{size: 3}`)
 		big, blank := s.CreateOperand(widget, "big", `{size: 4}`), far.CreateOperand(widget, "blank", `{}`)
 		s.AwaitPendingPlan(app.CSV("2.0.0"))
+		// Until then the plan cannot be approved, so a dry run passes it over.
+		s.AwaitSubscription(app.Name, HaveField("Status.CurrentCSV", app.CSV("2.0.0")))
 
 		for _, command := range [][]string{{"upgrade", app.Name, "--dry-run"}, {"upgrade", app.Name}, {"approve", app.Name}} {
 			Expect(s.Run(command...)).To(And(FailWith(s.Namespace+"/big: spec.size", far.Namespace+"/blank: spec.size is required"),
