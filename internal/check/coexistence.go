@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	ocv1 "github.com/operator-framework/operator-controller/api/v1"
@@ -58,6 +57,5 @@ func UsesOf(crd *apiextensionsv1.CustomResourceDefinition, csvs []*v1alpha1.Clus
 }
 
 func isAmong(crd *apiextensionsv1.CustomResourceDefinition, apis []olm.API) bool {
-	kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
-	return slices.ContainsFunc(apis, func(api olm.API) bool { return api.GVK().GroupKind() == kind })
+	return olm.HasKind(apis, schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind})
 }

@@ -143,3 +143,8 @@ func OwnedAPIs(csv *v1alpha1.ClusterServiceVersion) []API {
 func APIOf(crd v1alpha1.CRDDescription) API {
 	return API{Group: schema.ParseGroupResource(crd.Name).Group, Version: crd.Version, Kind: crd.Kind}
 }
+
+// HasKind reports whether one of the APIs is of that kind, at any version.
+func HasKind(apis []API, kind schema.GroupKind) bool {
+	return slices.ContainsFunc(apis, func(api API) bool { return api.GVK().GroupKind() == kind })
+}

@@ -116,9 +116,7 @@ func (i *inspection) newAPIs(ctx context.Context) ([]check.Finding, error) {
 		return nil, nil
 	}
 	had := olm.OwnedAPIs(i.operator.CSV())
-	gained := slices.DeleteFunc(slices.Clone(i.provides()), func(api olm.API) bool {
-		return slices.ContainsFunc(had, func(old olm.API) bool { return old.GVK().GroupKind() == api.GVK().GroupKind() })
-	})
+	gained := slices.DeleteFunc(i.provides(), func(api olm.API) bool { return olm.HasKind(had, api.GVK().GroupKind()) })
 	if len(gained) == 0 {
 		return nil, nil
 	}

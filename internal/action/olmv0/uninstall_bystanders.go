@@ -101,7 +101,7 @@ func (b bystanders) claimOnCRD(crd operand.Type) string {
 		return owner + " also owns it"
 	}
 	for _, other := range b.operators {
-		if slices.ContainsFunc(other.neededAPIs(), func(api olm.API) bool { return api.GVK().GroupKind() == crd.Kind.GroupKind() }) {
+		if olm.HasKind(other.neededAPIs(), crd.Kind.GroupKind()) {
 			return other.String() + " requires it"
 		}
 	}

@@ -62,8 +62,7 @@ func (found *inspection) crdNames() (names []string) {
 
 // keeps reports whether the release still has a CRD, as far as is known.
 func (found *inspection) keeps(crd operand.Type) bool {
-	provided := func(api olm.API) bool { return api.GVK().GroupKind() == crd.Kind.GroupKind() }
-	return slices.Contains(found.crdNames(), crd.Name) || (found.manifests == nil && slices.ContainsFunc(found.offer.Bundles[found.Name].Provides, provided))
+	return slices.Contains(found.crdNames(), crd.Name) || (found.manifests == nil && olm.HasKind(found.offer.Bundles[found.Name].Provides, crd.Kind.GroupKind()))
 }
 
 // drops returns the CRDs that would go. Helm spares those that it does not own.

@@ -51,10 +51,11 @@ func (u *update) planLosses(ctx context.Context) error {
 		return err
 	}
 	for _, each := range u.hops {
-		if err := u.spareV0(ctx, each, each.drops(crds)); err != nil {
+		drops := each.drops(crds)
+		if err := u.spareV0(ctx, each, drops); err != nil {
 			return err
 		}
-		for _, dropped := range each.drops(crds) {
+		for _, dropped := range drops {
 			operands, err := operand.Find(ctx, u.cluster, operand.Everywhere, dropped)
 			if err != nil {
 				return fmt.Errorf("%s drops a CRD, whose objects cannot be seen: %w", each.Name, err)
